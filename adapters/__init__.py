@@ -1,0 +1,1 @@
+"""All that touches the outside: formats, decoders, the server, the CLI and the Python API."""

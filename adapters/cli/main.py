@@ -1,0 +1,49 @@
+"""The entry point: dispatches to a command, and turns failures into one line."""
+
+import io
+import logging
+import os
+import signal
+import sys
+from importlib.metadata import version
+
+from cyclopts import App, Parameter
+
+from ...pipeline.errors import MalgilError
+
+app = App(
+    name="malgil",
+    help="Turn what a speech recogniser might have heard into what the driver meant.",
+    version=lambda: version("malgil"),
+    default_parameter=Parameter(negative_iterable=()),
+    result_action="return_int_as_exit_code_else_zero",
+)
+train = App(name="train", help="Train a spotter, a language model, vectors or a whole domain.")
+app.command(train)
+
+for name in ("parse", "rescore", "tune", "normalize", "g2p", "serve", "listen", "convert"):
+    app.command(f"{__package__}.{name}:{name}", name=name)
+app.command(f"{__package__}.evaluate:evaluate", name="eval")
+app.command(f"{__package__}.vectors:app", name="vectors")
+for name in ("spotter", "lm", "vectors", "bilingual", "domain"):
+    train.command(f"{__package__}.train_{name}:train_{name}", name=name)
+
+
+def main() -> int:
+    logging.basicConfig(format="malgil: %(message)s")
+    logging.getLogger("malgil").setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        status: int = app()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has what it wants. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except (MalgilError, OSError) as error:
+        print(f"malgil: error: {error}", file=sys.stderr)
+        return 1
+    return status

@@ -1,0 +1,1 @@
+"""Data only: the shipped domains, their training text and their models."""

@@ -1,0 +1,1 @@
+"""Data types, lattice algorithms, protocols, configuration and the runner."""

@@ -1,0 +1,92 @@
+"""A pipeline as YAML describes it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+import yaml
+
+from .errors import ConfigError, InputError
+from .files import read_lines
+
+PIPELINE_FILE = "pipeline.yaml"
+_SHIPPED_PREFIX = "malgil:"
+Entry = dict[str, Any]  # `use`, the plugin's name, and its options
+
+
+class _Document(msgspec.Struct, forbid_unknown_fields=True):
+    language: str
+    stages: list[str | Entry]
+    parts: dict[str, str | Entry] = {}
+
+
+def shipped_folder() -> Path:
+    return Path(str(files("malgil.configs")))
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.parent.name for path in shipped_folder().glob(f"*/{PIPELINE_FILE}"))
+
+
+def read_yaml(path: Path, encoding: str = "utf-8") -> Any:
+    try:
+        return yaml.load("\n".join(read_lines(path, encoding)), yaml.CSafeLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        raise InputError(f"{path}: line {line}: bad YAML: {error.problem}") from error
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: bad YAML: {' '.join(str(error).split())}") from error
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path
+    language: str
+    parts: dict[str, Entry]
+    stages: list[Entry]
+
+    @classmethod
+    def find(cls, name: str | Path) -> Self:
+        """Read a shipped config by name, a YAML file, or the pipeline in a model's folder."""
+        path = shipped_folder() / name if name in shipped_names() else Path(name)
+        if not path.exists():
+            choices = ", ".join(shipped_names())
+            raise ConfigError(f"{name}: no such file or folder; the shipped configs are {choices}")
+        path = path / PIPELINE_FILE if path.is_dir() else path
+        try:
+            document = msgspec.convert(read_yaml(path), _Document)
+        except msgspec.ValidationError as error:
+            raise ConfigError(f"{path}: {error}; the keys are language, parts, stages") from error
+
+        def entry(written: str | Entry) -> Entry:
+            options = {"use": written} if isinstance(written, str) else written
+            if not isinstance(options.get("use"), str):
+                raise ConfigError(f"{path}: {written} needs `use`, the name of a plugin")
+            return options
+
+        parts = {name: entry(written) for name, written in document.parts.items()}
+        return cls(path, document.language, parts, [entry(each) for each in document.stages])
+
+    def resolve(self, written: str | Path) -> Path:
+        """A path in YAML starts from the YAML's folder, or with `malgil:` from the shipped one."""
+        if isinstance(written, Path):
+            return written
+        if written.startswith(_SHIPPED_PREFIX):
+            return shipped_folder() / written.removeprefix(_SHIPPED_PREFIX)
+        return self.path.parent / Path(written).expanduser()
+
+    def options(self, stage: str) -> Entry | None:
+        return next((entry for entry in self.stages if entry["use"] == stage), None)
+
+    def with_options(self, stage: str, options: Mapping[str, Any]) -> Self:
+        """Set some of a stage's options."""
+        if self.options(stage) is None:
+            raise ConfigError(f"{self.path}: has no {stage} stage to take {', '.join(options)}")
+        stages = [{**entry, **options} if entry["use"] == stage else entry for entry in self.stages]
+        return replace(self, stages=stages)
+
+    def with_part(self, name: str, entry: Entry) -> Self:
+        return replace(self, parts={**self.parts, name: entry})

@@ -1,0 +1,41 @@
+"""The errors that users see. Each is one line that names the file, the place and the cause.
+
+MalgilError
+├── InputError     a file, message or argument is unreadable, or past a limit
+├── ConfigError    a pipeline cannot be assembled
+├── ModelError     a model folder is missing, damaged or of an unknown version
+└── MissingExtra   an optional dependency is not installed
+"""
+
+from importlib import import_module
+from types import ModuleType
+
+
+class MalgilError(Exception):
+    pass
+
+
+class InputError(MalgilError):
+    pass
+
+
+class ConfigError(MalgilError):
+    pass
+
+
+class ModelError(MalgilError):
+    pass
+
+
+class MissingExtra(MalgilError):
+    pass
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise MissingExtra(
+            f'{error.name} is not installed: run pip install ".[{extra}]" in a checkout of malgil'
+        ) from error

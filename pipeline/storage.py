@@ -1,0 +1,94 @@
+"""Model folders: `model.json` beside one safetensors file.
+
+The arrays' file is named after its checksum and `model.json` is replaced last, so a folder
+always holds one whole model, the old or the new, and other files in it are left alone.
+"""
+
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from .errors import ModelError
+from .files import atomic_file
+
+MANIFEST = "model.json"
+Arrays = dict[str, NDArray[Any]]
+
+
+class _Manifest(msgspec.Struct):
+    kind: str
+    format_version: int
+    checksum: int
+    settings: dict[str, Any]
+
+    @property
+    def arrays_name(self) -> str:
+        return f"arrays-{self.checksum:08x}.safetensors"
+
+
+class Model(NamedTuple):
+    settings: dict[str, Any]
+    arrays: Arrays
+
+
+def _checksum(settings: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> int:
+    total = zlib.crc32(msgspec.json.encode(settings))
+    for name in sorted(arrays):
+        total = zlib.crc32(arrays[name].data, total)
+    return total
+
+
+def save_model(
+    folder: Path,
+    kind: str,
+    version: int,
+    settings: Mapping[str, Any],
+    arrays: Mapping[str, NDArray[Any]],
+) -> None:
+    packed = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    plain = msgspec.json.decode(msgspec.json.encode(settings))
+    manifest = _Manifest(kind, version, _checksum(plain, packed), plain)
+    with atomic_file(folder / manifest.arrays_name) as stream:
+        stream.write(safetensors.numpy.save(packed))
+    with atomic_file(folder / MANIFEST) as stream:
+        stream.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    for stale in [*folder.glob("arrays-*.safetensors"), *folder.glob(".arrays-*.partial")]:
+        if not stale.name.lstrip(".").startswith(manifest.arrays_name):
+            stale.unlink(missing_ok=True)
+
+
+def _read_manifest(folder: Path) -> _Manifest:
+    try:
+        return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Manifest)
+    except OSError as error:
+        raise ModelError(f"{folder}: not a model folder ({MANIFEST}: {error.strerror})") from error
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise ModelError(f"{folder}: {MANIFEST} is damaged ({error})") from error
+
+
+def model_kind(folder: Path) -> str:
+    return _read_manifest(folder).kind
+
+
+def load_model(folder: Path, kind: str, version: int) -> Model:
+    manifest = _read_manifest(folder)
+    if manifest.kind != kind:
+        raise ModelError(f"{folder}: holds a model of kind {manifest.kind}, not {kind}")
+    if manifest.format_version != version:
+        raise ModelError(
+            f"{folder}: format version {manifest.format_version} is unknown to this release, "
+            f"which reads version {version}"
+        )
+    try:
+        arrays = safetensors.numpy.load_file(folder / manifest.arrays_name)
+    except (OSError, safetensors.SafetensorError) as error:
+        raise ModelError(f"{folder}: {manifest.arrays_name} is damaged ({error})") from error
+    if _checksum(manifest.settings, arrays) != manifest.checksum:
+        raise ModelError(f"{folder}: the model is damaged (its checksum does not match)")
+    return Model(manifest.settings, arrays)

@@ -1,0 +1,49 @@
+"""A decoder's units, and the text that each one spells."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from .compiled import Ints, code_points
+
+EPSILON = 0
+WORD_START = "▁"
+_SILENT = re.compile(r"<eps>|</?s>|<sil>|!(NULL|ENTER|EXIT|SIL|SENT_START|SENT_END)|#\d+")
+
+
+class Symbols:
+    """Unit names by label. Label 0 is epsilon.
+
+    If any name holds `▁`, the units are pieces and that mark starts a word; otherwise each
+    unit is a word. Sentence marks and the like spell nothing.
+    """
+
+    def __init__(self, names: Sequence[str], *, pieces: bool | None = None) -> None:
+        self.names = names
+        self.pieces = any(WORD_START in name for name in names) if pieces is None else pieces
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """What each unit adds to the text, with a space where it starts a word."""
+        return ["", *map(self._spell, self.names[1:])]
+
+    @cached_property
+    def characters(self) -> tuple[Ints, Ints]:
+        """The spellings for kernels: unit `u` is `points[starts[u]:starts[u + 1]]`."""
+        starts = np.cumsum([0, *map(len, self.spellings)], dtype=np.int32)
+        return code_points("".join(self.spellings)), starts
+
+    def text(self, labels: Sequence[int] | Ints) -> str:
+        return " ".join("".join([self.spellings[label] for label in labels]).split())
+
+    def _spell(self, name: str) -> str:
+        if _SILENT.fullmatch(name):
+            return ""
+        name = unicodedata.normalize("NFC", name)
+        return name.replace(WORD_START, " ") if self.pieces else " " + name

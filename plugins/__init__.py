@@ -1,0 +1,1 @@
+"""One package per capability. Plugins import `pipeline`, never each other."""
