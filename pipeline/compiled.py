@@ -24,8 +24,9 @@ def kernel(function: Function) -> Function:
 
 def vector_kernel(function: Function) -> Function:
     """A `kernel` whose sums may be reordered, which lets dot products use SIMD."""
-    options = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
-    return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+    fastmath = {"reassoc", "contract", "nsz", "arcp"}
+    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=fastmath)
+    return cast(Function, compiler(function))
 
 
 def code_points(text: str) -> Ints:
