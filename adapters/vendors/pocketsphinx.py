@@ -1,0 +1,19 @@
+"""The JSON of the `pocketsphinx` command: one hypothesis for each stretch of speech."""
+
+import re
+from collections.abc import Iterable
+
+from ...pipeline.streaming import Event
+from .core import Message, Vendor, only, recording
+
+_NOT_SPOKEN = re.compile(r"\(\d+\)|<\w+>|</s>|\[\w+\]")  # was(2), <sil>, [NOISE]
+
+
+class Result(Message):
+    t: str
+
+    def events(self) -> Iterable[Event]:
+        return recording([(only(_NOT_SPOKEN.sub("", self.t)), None)])
+
+
+POCKETSPHINX = Vendor("pocketsphinx", [(lambda m: {"b", "d", "t"} <= m.keys(), Result)])
