@@ -1,0 +1,65 @@
+"""Users' own pronunciations, which win over the rules and the built-in words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ...pipeline.errors import InputError
+from ...pipeline.files import read_lines
+from .hangul import compose, split
+from .rules import NEUTRAL
+
+
+class UserLexicon:
+    """Rows of `word<TAB>pronunciation[|alternative]`. A later row replaces an earlier one."""
+
+    def __init__(self, paths: Sequence[Path], encoding: str, ignore_spaces: bool) -> None:
+        self._respellings: dict[str, list[str]] = {}
+        for path in paths:
+            for word, respellings in _rows(path, encoding):
+                gap = "" if ignore_spaces else " "
+                self._respellings[word.replace(" ", gap)] = [
+                    each.replace(" ", gap) for each in respellings
+                ]
+        self._lengths = sorted({len(word) for word in self._respellings}, reverse=True)
+        self._initials = {word[0] for word in self._respellings}
+        self.choices = max(map(len, self._respellings.values()), default=1)
+
+    def respell(self, letters: str, choice: int = 0) -> tuple[str, set[int]]:
+        """`letters` with listed words written as they sound, and the indexes inside those words."""
+        respelled = list(letters)
+        inside: set[int] = set()
+        end = 0
+        for start, letter in enumerate(letters):
+            if start >= end and letter in self._initials:
+                for length in self._lengths:
+                    if options := self._respellings.get(letters[start : start + length]):
+                        end = start + len(options[0])
+                        respelled[start:end] = options[min(choice, len(options) - 1)]
+                        inside.update(range(start + 1, end))
+                        break
+        return "".join(respelled), inside
+
+
+def _rows(path: Path, encoding: str) -> Iterator[tuple[str, list[str]]]:
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        if not line.strip() or line.startswith("#"):
+            continue
+        word, said, *_ = (" ".join(field.split()) for field in f"{line}\t".split("\t"))
+        if not re.fullmatch("[가-힣 ]+\t[가-힣 |]+", f"{word}\t{said}"):
+            raise InputError(
+                f"{path}:{number}: expected a word, a tab and its pronunciation, both in Hangul"
+            )
+        sounds = said.replace(" ", "").split("|")
+        if any(len(sound) != len(word.replace(" ", "")) for sound in sounds):
+            raise InputError(f"{path}:{number}: {said} must have as many syllables as {word}")
+        yield word, [_respelling(word, sound) for sound in sounds]
+
+
+def _respelling(word: str, sound: str) -> str:
+    """The sound with the word's spaces, and with its last coda, which a particle would reveal."""
+    onset, vowel, coda = split(sound[-1])
+    written_coda = split(word[-1])[2]
+    last = compose(onset, vowel, written_coda if NEUTRAL[written_coda] == coda else coda)
+    syllables = iter(sound[:-1] + last)
+    return "".join(" " if letter == " " else next(syllables) for letter in word)

@@ -1,0 +1,1 @@
+"""Written to spoken form, and back again for slot values."""
