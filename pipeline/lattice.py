@@ -113,8 +113,8 @@ class Lattice:
     def from_texts(
         cls,
         texts: Sequence[str],
-        graph: Sequence[float] | None = None,
-        acoustic: Sequence[float] | None = None,
+        graph: Sequence[float] | Doubles | None = None,
+        acoustic: Sequence[float] | Doubles | None = None,
         acoustic_scale: float = 1.0,
     ) -> Self:
         """One path of words for each text. Without costs, the texts are ranked best first."""

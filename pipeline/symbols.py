@@ -3,14 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from .compiled import Ints, code_points
 
 EPSILON = 0
 WORD_START = "▁"
+_SHARED_SIZE = 1000  # from here on a table is a decoder's, which many lattices share
 _SILENT = re.compile(r"<eps>|</?s>|<sil>|!(NULL|ENTER|EXIT|SIL|SENT_START|SENT_END)|#\d+")
 
 
@@ -27,6 +30,15 @@ class Symbols:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel between processes as one string of bytes, which is copied and not rebuilt."""
+        unpack = _unpack_once if len(self) >= _SHARED_SIZE else _unpack
+        return unpack, (type(self), self._packed, self.pieces)
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return msgspec.msgpack.encode(list(self.names))
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -47,3 +59,13 @@ class Symbols:
             return ""
         name = unicodedata.normalize("NFC", name)
         return name.replace(WORD_START, " ") if self.pieces else " " + name
+
+
+def _unpack(kind: type[Symbols], packed: bytes, pieces: bool) -> Symbols:
+    return kind(msgspec.msgpack.decode(packed), pieces=pieces)
+
+
+@lru_cache(maxsize=4)
+def _unpack_once(kind: type[Symbols], packed: bytes, pieces: bool) -> Symbols:
+    """A worker gets the same object every time, so what it derived from the table stays valid."""
+    return _unpack(kind, packed, pieces)

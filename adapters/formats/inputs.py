@@ -1,0 +1,122 @@
+"""Opening what the user names, and finding the reader for it."""
+
+import io
+import logging
+import os
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from ...pipeline.errors import InputError
+from ...pipeline.files import open_bytes
+from ...pipeline.registry import READERS
+from ...pipeline.utterance import Utterance
+from .source import Head, Reader, ReadOptions, Source
+from .streams import look_ahead
+
+log = logging.getLogger(__name__)
+
+_SPECIFIER = re.compile(r"((?:\w+,)*(?:ark|scp)(?:,\w+)*):(.*)", re.DOTALL)
+_KALDI_FLAGS = {"b", "t", "bg", "o", "no", "s", "ns", "cs", "ncs", "p", "np"}
+_JSON = re.compile(r'(\[\s*)?\{\s*"')
+# Our readers, in the order in which they are asked. Plain text takes what is left.
+_LINE_FORMATS = ("kaldi",)
+_JSON_FORMATS = (
+    *("nbest", "azure", "aws", "deepgram", "clova", "web-speech", "google"),
+    *("whisper", "sherpa-onnx", "pocketsphinx", "vosk"),
+)
+
+
+class _Input(NamedTuple):
+    target: str
+    table: str | None = None  # `ark` or `scp`
+    permissive: bool = False
+
+
+def read(
+    inputs: Sequence[str | Path],
+    options: ReadOptions = ReadOptions(),  # noqa: B008 (frozen)
+) -> Iterator[Utterance]:
+    """Stream the utterances of files (gzipped or not), `-`, and `ark:` or `scp:` specifiers.
+
+    A bad utterance comes out with its `error` set. A broken file raises InputError.
+    """
+    for given in [inputs] if isinstance(inputs, str | Path) else inputs:
+        found = _parse(given)
+        utterances = _read_one(found, options)
+        yield from _skipping_faults(utterances) if found.permissive else utterances
+
+
+def recognise(head: Head, name: str) -> Reader:
+    is_json = _JSON.match(head.text)
+    others = sorted(
+        set(READERS.names())
+        - {*_LINE_FORMATS, *_JSON_FORMATS, "text", "sausage", "slf", "sphinx", "ctm", "kaldi-nbest"}
+    )
+    for format in (*_JSON_FORMATS, *others) if is_json else (*_LINE_FORMATS, *others, "text"):
+        reader: Reader = READERS.load(format)
+        if reader.recognises(head):
+            return reader
+    formats = ", ".join(_JSON_FORMATS)
+    raise InputError(f"{name}: JSON of no known recogniser; --format takes {formats}")
+
+
+def _parse(given: str | Path) -> _Input:
+    name = str(given)
+    # A file that exists is a file, whatever its name: a shell's `*` must not start commands.
+    specifier = isinstance(given, str) and not os.path.lexists(name) and _SPECIFIER.fullmatch(name)
+    if not specifier:
+        return _Input(name, "scp" if name.endswith((".scp", ".scp.gz")) else None)
+    flags = specifier[1].split(",")
+    tables = set(flags) - _KALDI_FLAGS
+    if len(tables) != 1:
+        raise InputError(f"{name}: give `ark` or `scp`, with options among b t bg o s cs p")
+    return _Input(specifier[2].strip() or "-", tables.pop(), "p" in flags and "np" not in flags)
+
+
+def _read_one(found: _Input, options: ReadOptions) -> Iterator[Utterance]:
+    is_pipe = found.table is not None and found.target.endswith("|")
+    if is_pipe and not options.run_pipes:
+        raise InputError(f"{found.target}: commands are run only from the command line")
+    name = "standard input" if found.target == "-" else found.target
+    path = None if is_pipe or found.target == "-" else Path(found.target)
+    with _output_of(found.target) if is_pipe else open_bytes(found.target) as stream:
+        if found.table == "scp":
+            from .kaldi.script import read_script
+
+            yield from read_script(Source(name, stream, options, path))
+            return
+        if options.format:
+            reader: Reader = READERS.load(options.format)
+        else:
+            head, stream = look_ahead(stream)
+            reader = recognise(Head(head, options.encoding), name)
+            if found.table and reader is READERS.load("text"):
+                reader = READERS.load("kaldi")  # which says what is wrong with the archive
+        yield from reader.read(Source(name, stream, options, path))
+
+
+def _skipping_faults(utterances: Iterator[Utterance]) -> Iterator[Utterance]:
+    """Kaldi's `p` option."""
+    for utterance in utterances:
+        if utterance.error:
+            log.warning("skipped %s", utterance.error)
+        else:
+            yield utterance
+
+
+@contextmanager
+def _output_of(pipe: str) -> Iterator[io.BufferedReader]:
+    """Run `command |` in the shell. Its failure outranks what its cut-off output leads to."""
+    with subprocess.Popen(pipe.removesuffix("|"), shell=True, stdout=subprocess.PIPE) as process:
+        stream = cast(io.BufferedReader, process.stdout)
+        try:
+            yield stream
+        except InputError:
+            if stream.peek(1) or not process.wait():
+                raise
+        if process.wait():
+            raise InputError(f"{pipe}: the command failed with status {process.returncode}")

@@ -1,0 +1,1 @@
+"""Kaldi's tables: lattices, sausages and the lists of `nbest-to-linear`."""

@@ -1,0 +1,45 @@
+"""Kaldi's script files: `key path:offset`, an index into archives."""
+
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from ....pipeline.errors import InputError
+from ....pipeline.files import open_bytes
+from ....pipeline.lattice import Lattice
+from ....pipeline.utterance import Utterance
+from ..source import Source
+from ..streams import CHUNK_BYTES, Window
+from .lattices import take_object
+
+_ROW = re.compile(r"(\S+)\s+(.+?)(?::([0-9]{1,18}))?")
+
+
+def read_script(source: Source) -> Iterator[Utterance]:
+    for number, line in enumerate(source.lines(), 1):
+        if not line.strip():
+            continue
+        row = _ROW.fullmatch(line.strip())
+        if not row:
+            raise InputError(f"{source.name}, line {number}: a row is `key path:offset`")
+        key, name, offset = row.groups("0")
+        build = partial(_load, source, name, int(offset))
+        yield source.utterance(key, f"line {number}, utterance {key}", build)
+
+
+def _load(source: Source, name: str, offset: int) -> Lattice:
+    if name.endswith("|") or name == "-":
+        raise InputError("a script file may name only files; its commands are never run")
+    path = Path(name)
+    try:
+        if source.path and not path.exists():  # Kaldi looks only in the working folder
+            path = source.path.parent / path
+        if not path.is_file():
+            raise InputError(f"{name}: no such file")
+        with open_bytes(path) as stream:
+            stream.seek(offset, io.SEEK_SET)
+            return take_object(Window(stream, CHUNK_BYTES), source)()
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror}") from error

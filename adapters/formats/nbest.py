@@ -1,0 +1,103 @@
+"""N-best lists as JSON Lines: `{"id": "u1", "nbest": [{"text": "…", "score": -41.2}]}`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import msgspec
+import numpy as np
+
+from ...pipeline.compiled import Doubles
+from ...pipeline.errors import InputError
+from ...pipeline.lattice import Lattice
+from ...pipeline.utterance import Utterance
+from .limits import MAX_HYPOTHESES
+from .source import KALDI_ACOUSTIC_SCALE, Head, Source
+
+_ROUNDING = 0.02  # how far `score` may be from `lm + scale * acoustic` and still be that sum
+_OURS = re.compile(r'"nbest"\s*:|\A\{\s*"id"\s*:[^,{]*,\s*"text"\s*:')
+_ID = re.compile(r'"id"\s*:\s*"([^"\\]+)"')
+
+
+class NBestEntry(msgspec.Struct, omit_defaults=True):
+    """One hypothesis. The numbers are natural logs, and higher is better."""
+
+    text: str
+    score: float | None = None
+    acoustic: float | None = None
+    lm: float | None = None
+
+
+class NBestList(msgspec.Struct, omit_defaults=True):
+    id: str | int | None = None
+    nbest: list[NBestEntry] | None = None
+    text: str | None = None  # in place of a list of one
+
+    def lattice(self, acoustic_scale: float | None = None) -> Lattice:
+        if self.nbest is not None:
+            return nbest_lattice(self.nbest, acoustic_scale)
+        if self.text is None:
+            raise InputError('the object has neither "nbest" nor "text"')
+        return Lattice.from_texts([self.text])
+
+
+def nbest_lattice(entries: Sequence[NBestEntry], acoustic_scale: float | None = None) -> Lattice:
+    """One path for each entry. A number counts only if every entry has it.
+
+    A path costs `-score`, unless `acoustic_scale` is given or `score` is not: then it costs
+    `-(lm + acoustic_scale * acoustic)`. A list without numbers is ranked best first.
+    """
+    if len(entries) > MAX_HYPOTHESES:
+        raise InputError(f"{len(entries):,} hypotheses are over the limit of {MAX_HYPOTHESES:,}")
+    texts = [entry.text for entry in entries]
+    total = _costs([entry.score for entry in entries])
+    acoustic = _costs([entry.acoustic for entry in entries])
+    graph = _costs([entry.lm for entry in entries])
+    if acoustic is None or graph is None:
+        return Lattice.from_texts(
+            texts, next((c for c in (total, acoustic, graph) if c is not None), None)
+        )
+    if total is None or acoustic_scale is not None:
+        scale = KALDI_ACOUSTIC_SCALE if acoustic_scale is None else acoustic_scale
+        return Lattice.from_texts(texts, graph, acoustic, scale)
+    return Lattice.from_texts(texts, *_split(total, graph, acoustic))
+
+
+def _costs(scores: list[float | None]) -> Doubles | None:
+    return -np.array(scores, np.float64) if scores and None not in scores else None
+
+
+def _split(total: Doubles, graph: Doubles, acoustic: Doubles) -> tuple[Doubles, Doubles, float]:
+    """Graph costs, acoustic costs and a scale that add up to `total`."""
+    with np.errstate(all="ignore"):
+        rest = total - graph
+        scale = float(f"{rest @ acoustic / (acoustic @ acoustic):.4g}")
+        if scale > 0 and np.abs(rest - scale * acoustic).max() <= _ROUNDING:
+            return total - scale * acoustic, acoustic, scale
+    return graph, rest, 1.0  # other weights or penalties are in the score
+
+
+class NBestReader:
+    def recognises(self, head: Head) -> bool:
+        return head.text.startswith("{") and bool(_OURS.search(head.text))
+
+    def read(self, source: Source) -> Iterator[Utterance]:
+        decoder = msgspec.json.Decoder(NBestList)
+        for number, line in enumerate(source.lines(), 1):
+            if not line.strip():
+                continue
+            if line.strip() in ("{", "["):
+                raise InputError(f"{source.name}, line {number}: give each JSON object one line")
+            try:
+                found = decoder.decode(line)
+            except (msgspec.DecodeError, RecursionError) as error:
+                named = _ID.search(line)
+                id = named[1] if named else str(number)
+                yield Utterance.failed(id, f"{source.name}, line {number}: {error}")
+            else:
+                build = partial(found.lattice, source.options.acoustic_scale)
+                id = str(number if found.id is None else found.id)
+                yield source.utterance(id, f"line {number}", build)
+
+
+READER = NBestReader()

@@ -1,0 +1,133 @@
+"""Compiled pieces of the text parsers. Each looks only at `data[start:end]`."""
+
+import numpy as np
+
+from ...pipeline.compiled import Bytes, Ints, kernel
+from .vocabulary import decode
+
+NEWLINE, SPACE = ord("\n"), ord(" ")
+_ZERO, _NINE, _MINUS, _PLUS, _POINT, _E, _I, _N, _B = b"09-+.einb"
+_LOWER = 0x20
+_MAX_INTEGER = 2**31 - 2
+_POWERS = 10.0 ** np.arange(23)
+
+
+@kernel
+def skip_blanks(data: Bytes, at: int, end: int) -> int:
+    """Pass spaces, tabs and carriage returns."""
+    while at < end and data[at] <= SPACE and data[at] != NEWLINE:
+        at += 1
+    return at
+
+
+@kernel
+def field_end(data: Bytes, at: int, end: int) -> int:
+    while at < end and data[at] > SPACE:
+        at += 1
+    return at
+
+
+@kernel
+def scan_integer(data: Bytes, start: int, end: int) -> tuple[int, int]:
+    """The digits' value, or -1 if there are none or too many, and where they stop."""
+    value, at = 0, start
+    while at < end and _ZERO <= data[at] <= _NINE:
+        value = min(value * 10 + (np.int64(data[at]) - _ZERO), _MAX_INTEGER + 1)
+        at += 1
+    return (value if at > start and value <= _MAX_INTEGER else -1), at
+
+
+@kernel
+def whole_integer(data: Bytes, start: int, end: int) -> int:
+    """The value of a field of digits, or else -1."""
+    value, at = scan_integer(data, start, end)
+    return value if at == end else -1
+
+
+@kernel
+def scan_real(data: Bytes, start: int, end: int) -> tuple[float, int]:
+    """A decimal number, `inf…`, `nan` or `BadNumber`, and where it stops: `start` if nowhere."""
+    at, sign = start, 1.0
+    if at < end and (data[at] == _MINUS or data[at] == _PLUS):
+        sign = -1.0 if data[at] == _MINUS else 1.0
+        at += 1
+    if at + 2 < end and data[at] > _NINE:
+        first, second = data[at] | _LOWER, data[at + 1] | _LOWER
+        while at < end and ord("a") <= data[at] | _LOWER <= ord("z"):
+            at += 1
+        if first == _I and second == _N:
+            return sign * np.inf, at
+        return np.nan, (at if (first == _N or first == _B) and second == ord("a") else start)
+    mantissa = digits = exponent = 0
+    fraction = False
+    while at < end:
+        if _ZERO <= data[at] <= _NINE:
+            digits += 1
+            if mantissa < 10**17:
+                mantissa = mantissa * 10 + (np.int64(data[at]) - _ZERO)
+                exponent -= fraction
+            else:
+                exponent += not fraction
+        elif data[at] == _POINT and not fraction:
+            fraction = True
+        else:
+            break
+        at += 1
+    if not digits:
+        return np.nan, start
+    if at + 1 < end and data[at] | _LOWER == _E:
+        negative = data[at + 1] == _MINUS
+        power, at = scan_integer(data, at + 1 + (negative or data[at + 1] == _PLUS), end)
+        if power < 0:
+            return np.nan, start
+        exponent += -power if negative else power
+    scale = _POWERS[abs(exponent)] if abs(exponent) < len(_POWERS) else 10.0 ** float(abs(exponent))
+    return sign * (mantissa / scale if exponent < 0 or not mantissa else mantissa * scale), at
+
+
+def distinct_fields(data: Bytes, starts: Ints, ends: Ints) -> tuple[list[bytes], Ints]:
+    """The different fields among `data[starts[f]:ends[f]]`, and which of them each `f` is."""
+    joined, index = _distinct(data, starts, ends)
+    return joined.tobytes().split(b"\n")[:-1], index
+
+
+def distinct_words(data: Bytes, starts: Ints, ends: Ints) -> tuple[list[str], Ints]:
+    """The same as text. An empty field is epsilon."""
+    joined, index = _distinct(data, starts, ends)
+    return [word or "<eps>" for word in decode(joined.tobytes(), "a word").split("\n")[:-1]], index
+
+
+@kernel
+def _distinct(data: Bytes, starts: Ints, ends: Ints) -> tuple[Bytes, Ints]:
+    """Hash with open addressing. The distinct fields come out a line each."""
+    size = 16
+    while size < 2 * len(starts):
+        size *= 2
+    slots = np.full(size, -1, np.int32)  # the first field that hashed there
+    index = np.empty(len(starts), np.int32)
+    joined = np.empty((ends - starts).sum() + len(starts), np.uint8)
+    count = written = 0
+    for field in range(len(starts)):
+        start, length = starts[field], ends[field] - starts[field]
+        code = 0
+        for at in range(start, start + length):
+            code = (code + np.int64(data[at])) * 0x2545F4914F6CDD1D
+        slot = (code >> 32) & (size - 1)
+        while slots[slot] >= 0:
+            other = slots[slot]
+            same = ends[other] - starts[other] == length
+            for at in range(length if same else 0):
+                same &= data[starts[other] + at] == data[start + at]
+            if same:
+                break
+            slot = (slot + 1) & (size - 1)
+        if slots[slot] >= 0:
+            index[field] = index[slots[slot]]
+            continue
+        slots[slot], index[field] = field, count
+        count += 1
+        for at in range(length):
+            joined[written + at] = data[start + at]
+        joined[written + length] = NEWLINE
+        written += length + 1
+    return joined[:written], index

@@ -1,0 +1,129 @@
+"""Symbol tables, and turning a file's ids or words into a lattice's labels."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from ...pipeline.compiled import Flags, Ints
+from ...pipeline.errors import InputError, MalgilError
+from ...pipeline.files import read_lines
+from ...pipeline.symbols import EPSILON, WORD_START, Symbols
+
+_ROW = re.compile(r"[ \t]*([^ \t]+)[ \t]+([0-9]{1,10})[ \t]*")
+_ID = re.compile(r"[0-9]{1,9}")
+_MAX_UNUSED_IDS = 1_000_000
+_STRIKES = 3  # an input whose first lattices all miss the table has the wrong table
+
+
+class SymbolTableError(MalgilError):
+    """The fault is in `--words`, so the rest of the input is not worth reading."""
+
+
+class SymbolTable(Symbols):
+    """A decoder's `words.txt`: labels are its ids. An unused id has an empty name."""
+
+    @classmethod
+    def load(cls, path: str | Path, encoding: str = "utf-8") -> Self:
+        names: dict[int, str] = {}
+        for number, line in enumerate(read_lines(path, encoding), 1):
+            if row := _ROW.fullmatch(line):
+                if names.setdefault(int(row[2]), row[1]) != row[1]:
+                    raise InputError(f"{path}, line {number}: id {row[2]} has two symbols")
+            elif line.strip():
+                raise InputError(
+                    f"{path}, line {number}: a symbol table's row is `symbol id`, not {line[:40]!r}"
+                )
+        if not names:
+            raise InputError(f"{path}: the symbol table is empty")
+        if max(names) > len(names) + _MAX_UNUSED_IDS:
+            raise InputError(f"{path}: id {max(names)} leaves over {_MAX_UNUSED_IDS:,} ids unused")
+        names.setdefault(EPSILON, "<eps>")
+        return cls([names.get(id, "") for id in range(max(names) + 1)])
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {"<eps>": EPSILON} | {name: id for id, name in enumerate(self.names) if name}
+
+    @cached_property
+    def _used(self) -> Flags:
+        return np.array([*map(bool, self.names), False])
+
+    def first_unknown(self, ids: Ints) -> int | None:
+        known = self._used.take(ids.view(np.uint32), mode="clip")
+        return None if known.all() else int(ids[known.argmin()])
+
+
+class BareIds(Symbols):
+    """Units that are known by number alone: each name is a decoder's id."""
+
+
+class Vocabulary:
+    """Gives the lattices of one input their symbols and labels."""
+
+    def __init__(self, table: SymbolTable | None, *, keep_ids: bool = False) -> None:
+        self.table = table
+        self.has_words = False  # once an input has spelled a word out, `7` is a word too
+        self._keep_ids = keep_ids
+        self._pieces = table is not None and table.pieces
+        self._fitted = self._missed = 0
+
+    def from_ids(self, ids: Ints) -> tuple[Symbols, Ints]:
+        if self.table is None:
+            return self._bare(ids)
+        unknown = self.table.first_unknown(ids)
+        if unknown is None:
+            self._fitted += bool(ids.any())
+            return self.table, ids
+        self._missed += 1
+        cause = f"id {unknown} is not in the symbol table; is --words the decoder's words.txt?"
+        hopeless = self._missed >= _STRIKES and not self._fitted
+        raise SymbolTableError(cause) if hopeless else InputError(cause)
+
+    def from_words(self, words: Sequence[str], index: Ints) -> tuple[Symbols, Ints]:
+        """Arc `a` bears `words[index[a]]`. The table is used if it has them all."""
+        self.has_words = True
+        if self.table and all(word in self.table.ids for word in words):
+            symbols: Symbols = self.table
+            labels = [self.table.ids[word] for word in words]
+        else:
+            own = {"<eps>": EPSILON}
+            labels = [own.setdefault(word, len(own)) for word in words]
+            self._pieces = self._pieces or WORD_START in "".join(words)
+            symbols = Symbols(list(own), pieces=self._pieces)
+        return symbols, np.array(labels, np.int32)[index]
+
+    def from_tokens(self, tokens: Sequence[str]) -> tuple[Symbols, Ints]:
+        """Labels for tokens that are all ids, or else words."""
+        if not self.has_words and all(map(_ID.fullmatch, tokens)):
+            return self.from_ids(np.array(tokens, np.int32))
+        if not self.has_words:
+            self.expect_words(tokens)
+        return self.from_words(tokens, np.arange(len(tokens), dtype=np.int32))
+
+    def expect_words(self, tokens: Sequence[str]) -> None:
+        """Refuse ids with a damaged one among them, which would pass for words."""
+        spelled = [token for token in tokens if not _ID.fullmatch(token)]
+        known = self.table.ids if self.table else {"<eps>"}
+        if 0 < 2 * len(spelled) < len(tokens) and not any(word in known for word in spelled):
+            raise InputError(f"{spelled[0][:30]!r} stands among word ids")
+
+    def _bare(self, ids: Ints) -> tuple[Symbols, Ints]:
+        if ids.any() and not self._keep_ids:
+            raise SymbolTableError("words are given as ids; name the decoder's table with --words")
+        if len(ids) and ids.min() < 0:
+            raise InputError(f"id {ids.min()} is negative")
+        used, labels = np.unique(np.append(ids, EPSILON), return_inverse=True)
+        return BareIds(list(map(str, used.tolist())), pieces=False), labels[:-1].astype(np.int32)
+
+
+def decode(data: bytes, what: str) -> str:
+    try:
+        return unicodedata.normalize("NFC", data.decode())
+    except UnicodeDecodeError as error:
+        advice = "name the file's encoding, as in --encoding cp949"
+        raise InputError(f"{what} is not UTF-8; {advice}") from error
