@@ -1,6 +1,7 @@
 """What all vendors share: how a message is declared and checked, and what scores become."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ Span = tuple[float, float] | None
 Test = Callable[[dict[str, Any]], object]  # of a message in folded JSON
 _RANK_COSTS = rank_costs(MAX_CHOICES).tolist()
 _MAX_DEPTH = 32
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def fold(key: str) -> str:
@@ -109,6 +111,8 @@ def by_score(scored: Iterable[tuple[str, float]]) -> Choices:
     pairs = list(scored)
     if not all(math.isfinite(score) for _, score in pairs):
         raise InputError("a score is not a finite number")
+    if any(_SURROGATE.search(text) for text, _ in pairs):
+        raise InputError("a text holds half of a surrogate pair")
     pairs.sort(key=lambda pair: -pair[1])
     choices = [
         Choice(" ".join(unicodedata.normalize("NFC", text).split()), pairs[0][1] - score)

@@ -51,5 +51,5 @@ WHISPER = Vendor(
         (lambda m: "text" in m and "start" not in m, Transcription),
         (lambda m: "text" in m, LoneSegment),
     ],
-    mark=lambda m: "segments" in m or "avglogprob" in m,
+    mark=lambda m: m.keys() & {"segments", "avglogprob", "language", "usage"},
 )

@@ -1,0 +1,31 @@
+"""What a run needs to know of an input before it is read."""
+
+import os
+import stat
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from ...pipeline.errors import InputError
+from ..formats.inputs import _parse as parse_input
+
+
+class Input(NamedTuple):
+    given: str
+    file: Path | None = None  # set only if this file alone decides what is read
+    live: bool = False  # whether someone may be waiting for each answer
+
+
+def examine(given: str) -> Input:
+    """A missing file is refused here, and not hours into the run."""
+    found = parse_input(given)
+    if found.table and found.target.endswith("|"):
+        return Input(given)
+    try:
+        status = os.fstat(sys.stdin.fileno()) if found.target == "-" else Path(found.target).stat()
+    except OSError as error:
+        raise InputError(f"{found.target}: {error.strerror}") from error
+    if not stat.S_ISREG(status.st_mode):
+        return Input(given, live=True)
+    alone = found.target != "-" and found.table != "scp"
+    return Input(given, Path(found.target) if alone else None)
