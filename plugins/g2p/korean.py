@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from ...pipeline.speech import Phonemes
 from . import automaton
 from .features import KOREAN, distance_table
+from .fingerprint import fingerprint
 from .hangul import INVENTORY, VOWEL_SYMBOLS
 from .lexicon import PAUSE
 from .user_lexicon import UserLexicon
-from .variants import vowel_variants
-
-MAX_PRONUNCIATIONS = 32
+from .variants import MAX_PRONUNCIATIONS, vowel_variants
 
 _IRREGULAR = re.compile("[^가-힣 ]")
 _DECOMPOSED = re.compile("[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|.", re.DOTALL)
@@ -38,6 +37,7 @@ class KoreanG2p:
     ) -> None:
         self.ignore_spaces = ignore_spaces
         self._user = UserLexicon(lexicons, encoding, ignore_spaces) if lexicons else None
+        self.fingerprint = fingerprint("ko", ignore_spaces, self._user and self._user.respellings)
 
     def phonemize(self, spoken: str) -> Phonemes:
         letters, positions = self._letters(spoken)

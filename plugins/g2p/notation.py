@@ -1,10 +1,10 @@
 """Phonemes written out as symbols, IPA or Hangul, with whatever had no sound left in place."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from ...pipeline.speech import Phonemes
+from .english import WORD
 from .hangul import INVENTORY, LETTERS, SILENT, VOWEL_IDS, compose
 
 
@@ -70,7 +70,7 @@ def _sounds_by_letter(phonemes: Phonemes, names: Sequence[str]) -> dict[int, lis
 def _units(spoken: str, sounds: dict[int, list[str]]) -> list[tuple[int, str]]:
     """Each character with its offset, but not the silent letters of a word that was read."""
     silent = set()
-    for word in re.finditer("[A-Za-zÀ-ÖØ-öø-ɏ]+(?:['’][A-Za-z]+)*", spoken):
+    for word in WORD.finditer(spoken):
         if any(at in sounds for at in range(*word.span())):
             silent.update(at for at in range(*word.span()) if at not in sounds)
     return [(at, letter) for at, letter in enumerate(spoken) if at not in silent]

@@ -14,16 +14,16 @@ class UserLexicon:
     """Rows of `word<TAB>pronunciation[|alternative]`. A later row replaces an earlier one."""
 
     def __init__(self, paths: Sequence[Path], encoding: str, ignore_spaces: bool) -> None:
-        self._respellings: dict[str, list[str]] = {}
+        self.respellings: dict[str, list[str]] = {}
         for path in paths:
             for word, respellings in _rows(path, encoding):
                 gap = "" if ignore_spaces else " "
-                self._respellings[word.replace(" ", gap)] = [
+                self.respellings[word.replace(" ", gap)] = [
                     each.replace(" ", gap) for each in respellings
                 ]
-        self._lengths = sorted({len(word) for word in self._respellings}, reverse=True)
-        self._initials = {word[0] for word in self._respellings}
-        self.choices = max(map(len, self._respellings.values()), default=1)
+        self._lengths = sorted({len(word) for word in self.respellings}, reverse=True)
+        self._initials = {word[0] for word in self.respellings}
+        self.choices = max(map(len, self.respellings.values()), default=1)
 
     def respell(self, letters: str, choice: int = 0) -> tuple[str, set[int]]:
         """`letters` with listed words written as they sound, and the indexes inside those words."""
@@ -33,7 +33,7 @@ class UserLexicon:
         for start, letter in enumerate(letters):
             if start >= end and letter in self._initials:
                 for length in self._lengths:
-                    if options := self._respellings.get(letters[start : start + length]):
+                    if options := self.respellings.get(letters[start : start + length]):
                         end = start + len(options[0])
                         respelled[start:end] = options[min(choice, len(options) - 1)]
                         inside.update(range(start + 1, end))

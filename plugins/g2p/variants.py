@@ -5,6 +5,8 @@ from itertools import product
 
 from .hangul import VOWEL_IDS, split
 
+# Choices multiply, so a long text would have more than anyone can use.
+MAX_PRONUNCIATIONS = 32
 # Article 5: before a last 의, these make it a noun's own syllable and not the particle.
 NOUNS_IN_UI = (
     "주의",

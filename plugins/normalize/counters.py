@@ -3,18 +3,7 @@
 import re
 
 from .numerals import LARGEST_NATIVE
-
-
-def either(words: str) -> str:
-    """A pattern for any of the words, which prefers the longest."""
-    return f"(?:{'|'.join(map(re.escape, sorted(words.split(), key=len, reverse=True)))})"
-
-
-def table(text: str) -> dict[str, str]:
-    """Entries are `written=said`, between spaces; `_` stands for a space."""
-    entries = (entry.rsplit("=", 1) for entry in text.split())
-    return {written.replace("_", " "): said.replace("_", " ") for written, said in entries}
-
+from .tables import either, table
 
 # Counters that take native numerals, each up to its largest; above that they take Sino-Korean ones.
 NATIVE = dict.fromkeys(
@@ -27,7 +16,7 @@ NATIVE = dict.fromkeys(
 SINO = (
     "가 도 로 인 일 과 번 월 째 개월 개국 개년 개소 개사 개교 달러 대교 대로 대대 대학 배럴 배속 배수 시즌 시리즈 "
     "채널 통로 권역 병동 장조 판매 명소 발전 알파"
-)
+).split()
 # With these after it, 번 counts times (세 번 눌러) and is not a label (삼 번 출구).
 REPEATED = re.compile(
     "씩|이나|만에|만 (?:더|에)|이상|정도| ?(?:더|이상|정도|만에|반복|연속|갈아|환승|왕복|돌|꺾|눌|누르|울리|울려|말했|깜빡|"
@@ -50,6 +39,6 @@ CURRENCIES = table("₩=원 $=달러 €=유로 ¥=엔 £=파운드")
 # What clings to the word before it: particles, the copula and a few suffixes, up to the word's end.
 PARTICLES = either(
     "은 는 이 가 을 를 에 의 와 과 도 로 으로 서 에게 한테 까지 부터 보다 처럼 랑 나 만 밖에 마다 쯤 씩 째 짜리 여 께 경 "
-    "간 당 들 다 요 야 예요 에요 입니다 입니까 인 인데 인가 인지 일 면 고 라 라고 라는 란 냐 니 지 죠 네 었 였 어"
+    "간 당 들 다 요 야 예요 에요 입니다 입니까 인 인데 인가 인지 일 면 고 라 라고 라는 란 냐 니 지 죠 네 었 였 어".split()
 )
 CLINGING = re.compile(rf"{PARTICLES}{{1,4}}(?!\w)")

@@ -1,14 +1,12 @@
 """Reading letters in Korean: Latin acronyms, brands and words, bare jamo, and signs."""
 
 import re
-from functools import partial
 
-from ...pipeline.protocols import Phonemizer
-from .counters import table
 from .loanwords import transcribe
 from .numerals import sino
 from .quantities import TILDES
 from .rewriting import Piece, Rule, piece
+from .tables import table
 
 LETTER_NAMES = table(
     "a=에이 b=비 c=씨 d=디 e=이 f=에프 g=지 h=에이치 i=아이 j=제이 k=케이 l=엘 m=엠 n=엔 o=오 p=피 q=큐 r=알 s=에스 "
@@ -57,7 +55,7 @@ def _name(found: re.Match[str]) -> list[Piece]:
     return [piece(found, 0, said)] if said else []
 
 
-def _latin(english: Phonemizer | None, found: re.Match[str]) -> list[Piece]:
+def _latin(found: re.Match[str]) -> list[Piece]:
     """Each part of a word in CamelCase is a listed name, an acronym or an English word."""
     pieces: list[Piece] = []
     for part in _PARTS.finditer(found.string, *found.span()):
@@ -66,7 +64,7 @@ def _latin(english: Phonemizer | None, found: re.Match[str]) -> list[Piece]:
         sayable = len(word) > 2 and not set(word).isdisjoint("aeiouy") and not is_acronym
         if word in NAMES:
             pieces.append(piece(part, 0, NAMES[word], glued=bool(pieces)))
-        elif english and sayable and (said := transcribe(word, english)):
+        elif sayable and (said := transcribe(word)):
             pieces.append(piece(part, 0, said, glued=bool(pieces)))
         else:
             for at, letter in enumerate(word, part.start()):
@@ -92,13 +90,12 @@ def _until(found: re.Match[str]) -> list[Piece]:
     return [piece(found, 0, "에서", glued=True)] if re.search(r"\d\S* ?$", before) else []
 
 
-def rules(english: Phonemizer | None) -> list[Rule]:
-    """These go before the rules for numbers, since a name may hold digits."""
-    return [
-        (re.compile(r"[A-Za-z\dé]{1,12}(?:['-][A-Za-z]{1,8})?(?![A-Za-z\d])"), _name),
-        (re.compile("[A-Za-z]+"), partial(_latin, english)),
-        (re.compile(f"[{''.join(JAMO_NAMES)}]"), _jamo),
-        (re.compile(rf"(?!\+\d)[{''.join(SIGNS)}]|(?<=\w)\+"), _sign),
-        (re.compile(f"[{ROMAN_NUMERALS}]"), _roman),
-        (re.compile(rf"[{TILDES}](?= ?(?:오전 ?|오후 ?)?\d)"), _until),
-    ]
+# These go before the rules for numbers, since a name may hold digits.
+RULES: list[Rule] = [
+    (re.compile(r"[A-Za-z\dé]{1,12}(?:['-][A-Za-z]{1,8})?(?![A-Za-z\d])"), _name),
+    (re.compile("[A-Za-z]+"), _latin),
+    (re.compile(f"[{''.join(JAMO_NAMES)}]"), _jamo),
+    (re.compile(rf"(?!\+\d)[{''.join(SIGNS)}]|(?<=\w)\+"), _sign),
+    (re.compile(f"[{ROMAN_NUMERALS}]"), _roman),
+    (re.compile(rf"[{TILDES}](?= ?(?:오전 ?|오후 ?)?\d)"), _until),
+]

@@ -1,9 +1,11 @@
 """English words in Hangul, by the rules for English of 외래어 표기법 (chapter 3, section 1)."""
 
 import unicodedata
+from functools import cache
 
 from ...pipeline.protocols import Phonemizer
-from .counters import table
+from ...pipeline.registry import PARTS
+from .tables import table
 
 # An open syllable for each vowel; the second syllable of a diphthong follows it.
 VOWELS = table(
@@ -26,8 +28,15 @@ STOP_CODAS = {"P": "\u11b8", "T": "\u11ba", "K": "\u11a8"}
 SHORT_VOWELS = ("AA", "AE", "AH", "EH", "IH", "UH")
 
 
-def transcribe(word: str, english: Phonemizer) -> str:
-    """`english` must speak ARPAbet."""
+@cache
+def _english() -> Phonemizer:
+    phonemizer: Phonemizer = PARTS.load("english_g2p")()
+    return phonemizer
+
+
+def transcribe(word: str) -> str:
+    """A lower-case English word in Hangul: bridge gives 브리지."""
+    english = _english()
     ids, offsets = english.phonemize(word)
     sounds = ["", *(english.inventory[each] for each in ids), ""]
     jamo = ""

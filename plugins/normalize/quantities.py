@@ -11,10 +11,10 @@ from .counters import (
     REPEATED,
     SINO,
     UNITS,
-    either,
 )
 from .numerals import NATIVE_ONES, native, one_by_one, sino
 from .rewriting import Piece, Rule, piece
+from .tables import either
 
 NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 TILDES = "~∼〜"
@@ -22,8 +22,8 @@ DASHES = "-‐‑–−"
 # Numbers that are dialled, and so said digit by digit.
 HOTLINES = ("112", "113", "114", "119", "911", "1330", "1339", "1388")
 
-_COUNTER = re.compile(f"( ?)({either(' '.join(NATIVE) + ' ' + SINO)})")
-_UNIT = re.compile(f" ?((?i:{either(' '.join(UNITS))}))(?![A-Za-z])")
+_COUNTER = re.compile(f"( ?)({either([*NATIVE, *SINO])})")
+_UNIT = re.compile(f" ?((?i:{either(UNITS)}))(?![A-Za-z])")
 _MULTIPLIER = re.compile("[십백천]?[만억조](?![큼각])|[십백천]")
 _ROAD = ("로", "길", "동", "리", "가", "산", "번지")
 _LABEL = re.compile(" ?(?:번|호|동|구역|게이트|출구|승강장|블록)")

@@ -1,10 +1,9 @@
 """Korean times of day, dates and delays, as fields."""
 
 import re
-from collections.abc import Iterable
 
-from .counters import either
 from .numerals import NATIVE_VALUES, SINO_PATTERN, sino_value
+from .tables import either
 from .timefields import WEEKDAYS, TimeFields, clock_fields
 
 DAYS = {"그저께": -2, "그제": -2, "어제": -1, "오늘": 0, "이따": 0, "이따가": 0, "내일": 1, "낼": 1, "모레": 2,
@@ -26,18 +25,14 @@ IRREGULAR = {"유": 6, "시": 10, "영": 0, "공": 0, "반": 0}
 NAMED_HOURS = {"정오": 12, "자정": 24}
 
 
-def _any(words: Iterable[str]) -> str:
-    return either(" ".join(words))
-
-
 _SINO = f"(?=[일이삼사오육칠팔구십백천]){SINO_PATTERN}"
-_NUMBER = f"(?:{_any(NATIVE_VALUES)}|{_SINO}|영|공)"
+_NUMBER = f"(?:{either(NATIVE_VALUES)}|{_SINO}|영|공)"
 _TIME = re.compile(
-    f"(?:(?P<day>{_any(DAYS)})|(?:(?P<week>{_any(WEEKS)})주?)?(?:(?P<weekday>[월화수목금토일])요일|(?P<weekend>주말))?)"
+    f"(?:(?P<day>{either(DAYS)})|(?:(?P<week>{either(WEEKS)})주?)?(?:(?P<weekday>[월화수목금토일])요일|(?P<weekend>주말))?)"
     f"(?:(?P<month>유|시|{_SINO})월)?(?:(?P<date>{_SINO})일(?![뒤후전]))?"
-    f"(?P<period>{_any(PERIODS)})?때?"
+    f"(?P<period>{either(PERIODS)})?때?"
     f"(?:(?P<named>정오|자정)|(?P<hour>{_NUMBER})시(?!간)(?:(?P<half>반)|정각|(?P<minute>{_NUMBER})분?)?)?"
-    f"(?:(?P<days>{_any(DAY_COUNTS)})|(?P<count>{_SINO})일)?"
+    f"(?:(?P<days>{either(DAY_COUNTS)})|(?P<count>{_SINO})일)?"
     f"(?:(?P<hours>{_NUMBER}|반)시간(?P<half_more>반)?)?(?:(?P<minutes>{_SINO})분)?"
     "(?:쯤|정도|경)?(?:(?P<later>뒤|후|이후|있다가|안|이내|내)|(?P<earlier>전|이전))?(?:쯤|경|께|정도|까지|으로|로|에|는)*"
 )

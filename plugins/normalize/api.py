@@ -1,0 +1,35 @@
+"""The normalizers as plain functions.
+
+>>> normalize("400m 앞")
+'사백 미터 앞'
+>>> canonical("테헤란로 사백이십칠", "address")
+'테헤란로 427'
+"""
+
+from typing import Any, Literal
+
+from ...pipeline.errors import InputError
+from ...pipeline.protocols import Normalizer
+from .english import EnglishNormalizer
+from .korean import KoreanNormalizer
+
+Language = Literal["ko", "en"]
+_NORMALIZERS: dict[str, Normalizer] = {"ko": KoreanNormalizer(), "en": EnglishNormalizer()}
+
+
+def normalize(text: str, language: Language = "ko") -> str:
+    """`text` as it is spoken. What cannot be read aloud is passed on."""
+    return _normalizer(language).normalize(text).text
+
+
+def canonical(
+    text: str, kind: Literal["address", "time"], language: Language = "ko"
+) -> str | dict[str, Any] | None:
+    """An address with its numbers in digits, or a time as fields; None if there is nothing to add."""
+    return _normalizer(language).canonical(text, kind)
+
+
+def _normalizer(language: Language) -> Normalizer:
+    if language not in _NORMALIZERS:
+        raise InputError(f"no language is named {language!r}; choose {' or '.join(_NORMALIZERS)}")
+    return _NORMALIZERS[language]

@@ -1,0 +1,15 @@
+"""Compact ways to write the normalizers' word lists."""
+
+import re
+from collections.abc import Iterable
+
+
+def either(words: Iterable[str]) -> str:
+    """A pattern for any of the words, which prefers the longest."""
+    return f"(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})"
+
+
+def table(text: str) -> dict[str, str]:
+    """Entries are `written=said`, between spaces; `_` stands for a space in what is said."""
+    entries = (entry.split("=") for entry in text.split())
+    return {written: said.replace("_", " ") for written, said in entries}
