@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .compiled import Doubles, Flags, Ints, kernel
 from .errors import InputError
-from .symbols import EPSILON, Symbols
+from .symbols import EPSILON, Symbols, Words
 
 
 class Alignments(NamedTuple):
@@ -38,6 +38,7 @@ class Lattice:
     acoustic_scale: float = 1.0
     times: Doubles | None = None  # each arc's start and end, in seconds
     alignments: Alignments | None = None
+    confidences: Doubles | None = None  # each arc's, where the recogniser gave its own
 
     @property
     def states(self) -> int:
@@ -74,6 +75,7 @@ class Lattice:
         acoustic_scale: float = 1.0,
         times: Doubles | None = None,
         alignments: Alignments | None = None,
+        confidences: Doubles | None = None,
     ) -> Self:
         """Check and sort arcs in any order. Dead ends and arcs of infinite cost are dropped."""
         labels = np.ascontiguousarray(label, np.int32)
@@ -106,6 +108,7 @@ class Lattice:
             acoustic_scale,
             times,
             alignments,
+            confidences,
         )
         return unsorted.rewired(first_arc, sorted_targets, kept)
 
@@ -123,27 +126,48 @@ class Lattice:
             [labels.setdefault(word, len(labels)) for word in text.split()] or [EPSILON]
             for text in texts
         ]
-        lengths = np.array([len(path) for path in paths], np.int32)
-        ends = np.cumsum(lengths)
-        firsts = ends - lengths
-        total = int(lengths.sum())
+        units = np.array([label for path in paths for label in path], np.int32)
+        symbols = Words(list(labels), pieces=False)
+        return cls.from_paths(symbols, units, [*map(len, paths)], graph, acoustic, acoustic_scale)
+
+    @classmethod
+    def from_paths(
+        cls,
+        symbols: Symbols,
+        labels: Ints,
+        lengths: Sequence[int],
+        graph: Sequence[float] | Doubles | None = None,
+        acoustic: Sequence[float] | Doubles | None = None,
+        acoustic_scale: float = 1.0,
+    ) -> Self:
+        """Side by side, paths of one label or more, whose labels are given end to end."""
+        ends = np.cumsum(lengths, dtype=np.int32)
+        firsts = ends - np.array(lengths, np.int32)
+        total = len(labels)
         source = np.arange(total, dtype=np.int32)
         target = source + 1
         source[firsts], target[ends - 1] = 0, total
         graphs, acoustics = np.zeros((2, total))
-        graphs[firsts] = rank_costs(len(texts)) if graph is None else graph
+        graphs[firsts] = rank_costs(len(lengths)) if graph is None else graph
         acoustics[firsts] = 0.0 if acoustic is None else acoustic
         return cls.from_arcs(
-            Symbols(list(labels), pieces=False),
+            symbols,
             source,
             target,
-            [label for path in paths for label in path],
+            labels,
             graphs,
             acoustics,
             start=0,
             final=total,
             acoustic_scale=acoustic_scale,
         )
+
+    def arc_times(self, frame_shift: float) -> Doubles | None:
+        """`times`, or else those that alignments imply at `frame_shift` seconds an id."""
+        if self.times is not None or self.alignments is None:
+            return self.times
+        spans = self.alignments.spans
+        return frame_shift * _frames(self.first_arc, self.target, spans[:, 1] - spans[:, 0])
 
     def rewired(self, first_arc: Ints, target: Ints, origin: Ints) -> Self:
         """A lattice of another shape whose arc `a` copies all else from our arc `origin[a]`."""
@@ -157,6 +181,7 @@ class Lattice:
             acoustic=self.acoustic[origin],
             times=None if self.times is None else self.times[origin],
             alignments=alignments and Alignments(alignments.ids, alignments.spans[origin]),
+            confidences=None if self.confidences is None else self.confidences[origin],
         )
 
     def keeping(self, wanted: Flags) -> Self:
@@ -174,8 +199,9 @@ _FAULTS = (
     "",
     "a state number is negative",
     "label {label} is not in the symbol table of {symbols} symbols; is --words the decoder's?",
-    "a cost is NaN or minus infinity",
+    "a cost is NaN, minus infinity or out of range",
 )
+_MAX_COST = 1e100  # sums of such costs cannot overflow
 
 
 @kernel
@@ -187,9 +213,21 @@ def _find_fault(
             return 1, arc
         if not 0 <= label[arc] < symbols:
             return 2, arc
-        if not graph[arc] + acoustic[arc] > -np.inf:
-            return 3, arc
+        for cost in (graph[arc], acoustic[arc]):
+            if not abs(cost) <= _MAX_COST and cost != np.inf:
+                return 3, arc
     return 0, 0
+
+
+@kernel
+def _frames(first_arc: Ints, target: Ints, length: Ints) -> Doubles:
+    reached = np.zeros(len(first_arc))
+    frames = np.empty((len(target), 2))
+    for state in range(len(first_arc) - 1):
+        for arc in range(first_arc[state], first_arc[state + 1]):
+            frames[arc, 0], frames[arc, 1] = reached[state], reached[state] + length[arc]
+            reached[target[arc]] = max(reached[target[arc]], frames[arc, 1])
+    return frames
 
 
 @kernel

@@ -45,18 +45,23 @@ def k_best(lattice: Lattice, k: int, *, ignore_spaces: bool = False) -> Paths:
         k,
         ignore_spaces,
     )
-    spelled = _spell(lattice.label[arcs], starts, points, point_starts)
-    return Paths(from_code_points(spelled).split("\n")[:-1], costs, arcs, starts)
+    return Paths(spell(lattice, arcs, starts), costs, arcs, starts)
+
+
+def spell(lattice: Lattice, arcs: Ints, starts: Ints) -> list[str]:
+    """The text of each run of arcs, `arcs[starts[r]:starts[r + 1]]`."""
+    spelled = _spell(lattice.label[arcs], starts, *lattice.symbols.characters)
+    return from_code_points(spelled).split("\n")[:-1]
 
 
 def arc_posteriors(lattice: Lattice) -> Doubles:
     """For each arc, the probability that the path said goes through it."""
-    return np.exp(-_arc_excess(lattice.first_arc, lattice.target, lattice.costs, True))
+    return np.exp(-arc_excess(lattice.first_arc, lattice.target, lattice.costs, True))
 
 
 def prune(lattice: Lattice, beam: float = np.inf, max_arcs: int | None = None) -> Lattice:
     """Keep the arcs on paths within `beam` of the best, which itself always stays."""
-    excess = _arc_excess(lattice.first_arc, lattice.target, lattice.costs, False)
+    excess = arc_excess(lattice.first_arc, lattice.target, lattice.costs, False)
     wanted = excess <= beam + 1e-9
     if max_arcs is not None and wanted.sum() > max_arcs:
         wanted[np.argpartition(excess, max_arcs)[max_arcs:]] = False
@@ -81,16 +86,25 @@ def costs_to_end(first_arc: Ints, target: Ints, cost: Doubles, summed: bool) -> 
 
 
 @kernel
-def _arc_excess(first_arc: Ints, target: Ints, cost: Doubles, summed: bool) -> Doubles:
-    rest = costs_to_end(first_arc, target, cost, summed)
-    so_far = np.full(len(rest), np.inf)
+def costs_from_start(first_arc: Ints, target: Ints, cost: Doubles, summed: bool) -> Doubles:
+    """To each state: the cheapest way from the start or, if `summed`, all ways together."""
+    so_far = np.full(len(first_arc) - 1, np.inf)
     so_far[0] = 0.0
+    for state in range(len(so_far)):
+        for arc in range(first_arc[state], first_arc[state + 1]):
+            so_far[target[arc]] = _either(so_far[target[arc]], so_far[state] + cost[arc], summed)
+    return so_far
+
+
+@kernel
+def arc_excess(first_arc: Ints, target: Ints, cost: Doubles, summed: bool) -> Doubles:
+    """How much dearer than the best path (if `summed`: than all) those through each arc are."""
+    rest = costs_to_end(first_arc, target, cost, summed)
+    so_far = costs_from_start(first_arc, target, cost, summed)
     excess = np.empty(len(target))
     for state in range(len(rest)):
         for arc in range(first_arc[state], first_arc[state + 1]):
-            reached = so_far[state] + cost[arc]
-            so_far[target[arc]] = _either(so_far[target[arc]], reached, summed)
-            excess[arc] = reached + rest[target[arc]] - rest[0]
+            excess[arc] = so_far[state] + cost[arc] + rest[target[arc]] - rest[0]
     return excess
 
 
@@ -211,3 +225,6 @@ def _spell(labels: Ints, starts: Ints, points: Ints, point_starts: Ints) -> Ints
         out[at] = _NEWLINE
         at += 1
     return out[:at]
+
+
+_arc_excess = arc_excess

@@ -14,15 +14,19 @@ from .compiled import Ints, code_points
 EPSILON = 0
 WORD_START = "▁"
 _SHARED_SIZE = 1000  # from here on a table is a decoder's, which many lattices share
-_SILENT = re.compile(r"<eps>|</?s>|<sil>|!(NULL|ENTER|EXIT|SIL|SENT_START|SENT_END)|#\d+")
 
 
 class Symbols:
     """Unit names by label. Label 0 is epsilon.
 
     If any name holds `▁`, the units are pieces and that mark starts a word; otherwise each
-    unit is a word. Sentence marks and the like spell nothing.
+    unit is a word. Sentence marks, fillers and the like spell nothing.
     """
+
+    _silent = re.compile(
+        r"<eps>|</?s>|!(NULL|ENTER|EXIT|SIL|SENT_START|SENT_END)|#\d+|\+\+\w+\+\+"
+        r"|(?i:[<\[](sil|hes|speech|laughter|(spoken_|vocalized-)?noise)[>\]])"
+    )
 
     def __init__(self, names: Sequence[str], *, pieces: bool | None = None) -> None:
         self.names = names
@@ -55,10 +59,16 @@ class Symbols:
         return " ".join("".join([self.spellings[label] for label in labels]).split())
 
     def _spell(self, name: str) -> str:
-        if _SILENT.fullmatch(name):
+        if self._silent.fullmatch(name):
             return ""
         name = unicodedata.normalize("NFC", name)
         return name.replace(WORD_START, " ") if self.pieces else " " + name
+
+
+class Words(Symbols):
+    """The words of a text, in which `#3` or `[noise]` is what its writer meant."""
+
+    _silent = re.compile(r"<eps>|</?s>|<sil>")
 
 
 def _unpack(kind: type[Symbols], packed: bytes, pieces: bool) -> Symbols:

@@ -53,9 +53,38 @@ class SymbolTable(Symbols):
     def _used(self) -> Flags:
         return np.array([*map(bool, self.names), False])
 
+    def ids_of(self, symbols: Symbols, labels: Ints) -> Ints:
+        """Our ids for another lattice's labels. What spells nothing becomes epsilon."""
+        used, index = np.unique(labels, return_inverse=True)
+        ids = [
+            self.id_of(symbols.names[label]) if symbols.spellings[label] else EPSILON
+            for label in used.tolist()
+        ]
+        return np.array(ids, np.int32)[index]
+
+    def id_of(self, word: str) -> int:
+        if word not in self.ids:
+            raise InputError(f"{word!r} is not in the symbol table; see --write-words")
+        return self.ids[word]
+
     def first_unknown(self, ids: Ints) -> int | None:
         known = self._used.take(ids.view(np.uint32), mode="clip")
         return None if known.all() else int(ids[known.argmin()])
+
+
+class GrowingTable(SymbolTable):
+    """A table that gives each new word the next id."""
+
+    names: list[str]
+
+    def id_of(self, word: str) -> int:
+        word = "_".join(word.split())
+        if self.ids.setdefault(word, len(self.names)) == len(self.names):
+            self.names.append(word)
+        return self.ids[word]
+
+    def text_file(self) -> bytes:
+        return "".join(f"{name} {id}\n" for id, name in enumerate(self.names) if name).encode()
 
 
 class BareIds(Symbols):
