@@ -1,0 +1,1 @@
+"""Language models, their training, and the rescoring of lattices with them."""

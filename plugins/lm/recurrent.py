@@ -1,0 +1,124 @@
+"""The LSTM at inference: many sentences as one prefix tree, one matrix product for each depth."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from ...pipeline.compiled import Floats, Ints, kernel, vector_kernel
+from .layers import Products, Softmax, States, fill_row
+from .ngram import EMPTY_KEY, extend_key, find_row
+from .vocabulary import BOUNDARY
+
+_F = np.float32
+
+
+class Recurrent:
+    def __init__(self, weights: Mapping[str, Floats]) -> None:
+        embedding = weights["embedding"]
+        self.softmax = Softmax(embedding, weights["bias"])
+        self._inputs = Products.of(weights.get("inputs", embedding), weights["input_gates"])
+        self._gate_bias = weights["gate_bias"]
+        # One product gives both a node's output and its share of its children's gates.
+        self._weight = np.hstack([weights["state_gates"], weights["projection"]])
+
+    def states(self, previous: Ints, tokens: Ints) -> States:
+        """Position `p` follows position `previous[p]`, which is lower, or -1 at the start."""
+        parents, inputs, levels, rows = _prefix_tree(previous, tokens)
+        gates, cells = len(self._gate_bias), len(self._weight)
+        vectors = np.empty((len(parents), self._weight.shape[1] - gates), np.float32)
+        widest = int(np.diff(levels).max())
+        products = np.empty((widest, self._weight.shape[1]), np.float32)
+        memory, next_memory, hidden = np.empty((3, widest, cells), np.float32)
+        products[0], memory[0] = 0, 0
+        for first, last in pairwise(levels.tolist()):
+            nodes = slice(first, last)
+            _step(
+                self._inputs, self._gate_bias, inputs[nodes], parents[nodes],
+                products, memory, next_memory, hidden,
+            )  # fmt: skip
+            memory, next_memory = next_memory, memory
+            np.matmul(hidden[: last - first], self._weight, out=products[: last - first])
+            vectors[nodes] = products[: last - first, gates:]
+        return States(vectors, rows)
+
+
+@kernel
+def _prefix_tree(previous: Ints, tokens: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """The distinct histories, sorted by length.
+
+    Gives each node's parent (counted within the level above) and last token, where each
+    level starts, and the node that is each position's history.
+    """
+    count = len(tokens)
+    children = np.zeros((2 << int(np.log2(count + 1) + 1), 2), np.int64)
+    parent, token, depth, rank = np.zeros((4, count + 1), np.int32)
+    token[0] = BOUNDARY
+    sizes = np.zeros(count + 2, np.int32)
+    sizes[1] = nodes = 1
+    history = np.zeros(count, np.int32)
+    for position in range(count):
+        before = previous[position]
+        if before < 0:
+            continue
+        key = extend_key(extend_key(EMPTY_KEY, history[before]), tokens[before])
+        row = find_row(children, key)
+        if children[row, 0] == 0:
+            children[row, 0], children[row, 1] = key, nodes
+            parent[nodes], token[nodes] = history[before], tokens[before]
+            depth[nodes] = depth[history[before]] + 1
+            rank[nodes] = sizes[depth[nodes] + 1]
+            sizes[depth[nodes] + 1] += 1
+            nodes += 1
+        history[position] = children[row, 1]
+
+    levels = np.cumsum(sizes[: depth.max() + 2]).astype(np.int32)
+    sorted_parent, sorted_token = np.empty((2, nodes), np.int32)
+    for node in range(nodes):
+        place = levels[depth[node]] + rank[node]
+        sorted_parent[place], sorted_token[place] = rank[parent[node]], token[node]
+    for position in range(count):
+        history[position] = levels[depth[history[position]]] + rank[history[position]]
+    return sorted_parent, sorted_token, levels, history
+
+
+@vector_kernel
+def _tanh(x: np.float32) -> np.float32:
+    """Lambert's continued fraction, within 1e-4. Unlike libm's, it can use SIMD."""
+    x = x if x < _F(4.97) else _F(4.97)
+    x = x if x > _F(-4.97) else _F(-4.97)
+    square = x * x
+    above = x * (_F(135135) + square * (_F(17325) + square * (_F(378) + square)))
+    return above / (_F(135135) + square * (_F(62370) + square * (_F(3150) + square * _F(28))))
+
+
+@vector_kernel
+def _sigmoid(x: np.float32) -> np.float32:
+    return _F(0.5) + _F(0.5) * _tanh(_F(0.5) * x)
+
+
+@vector_kernel
+def _step(
+    inputs: Products,
+    bias: Floats,
+    tokens: Ints,
+    parents: Ints,
+    products: Floats,
+    memory: Floats,
+    next_memory: Floats,
+    hidden: Floats,
+) -> None:
+    cells = memory.shape[1]
+    gates = np.empty(len(bias), np.float32)
+    admit, keep, news, show = gates.reshape(4, cells)  # torch's order
+    for node in range(len(tokens)):
+        token, parent = tokens[node], parents[node]
+        if not inputs.ready[token]:
+            fill_row(inputs, token)
+        for gate in range(len(gates)):
+            gates[gate] = bias[gate] + inputs.rows[token, gate] + products[parent, gate]
+        for cell in range(cells):
+            kept = _sigmoid(keep[cell]) * memory[parent, cell]
+            next_memory[node, cell] = kept + _sigmoid(admit[cell]) * _tanh(news[cell])
+        for cell in range(cells):
+            hidden[node, cell] = _sigmoid(show[cell]) * _tanh(next_memory[node, cell])

@@ -1,0 +1,220 @@
+"""Rescoring lattices: a quick model over the whole lattice, then an LSTM over the survivors.
+
+A model that cannot be run unit by unit scores the texts of the best paths instead.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ...pipeline.compiled import Doubles
+from ...pipeline.errors import InputError
+from ...pipeline.language_model import LanguageModel
+from ...pipeline.lattice import Lattice
+from ...pipeline.protocols import Normalizer
+from ...pipeline.search import Paths, k_best, prune
+from ...pipeline.symbols import Symbols
+from ...pipeline.utterance import Utterance
+from .expansion import Expansion, Limits, Tree, Weights, expand, survivors, token_tree
+from .loading import opened
+from .model import NO_QUICK_MODEL, QuickModel, TokenModel
+from .ngram import NO_NGRAMS
+from .settings import Settings
+from .spelling import Spelling, WrittenUnits, no_spelling, spell, spell_first_pass
+
+# A list's paths never meet, so one history a state is exact, and there is nothing to prune.
+_WHOLE_LIST = Limits(np.inf, 1, 1)
+_UNWEIGHTED = Weights(0.0, 0.0, 0.0)
+_ARCS_AT_ONCE = 30_000  # bounds the memory of the LSTM's batch
+
+
+@dataclass(slots=True)
+class Scored:
+    """A lattice with its first-pass costs, and for each arc the terms that the weights multiply."""
+
+    lattice: Lattice
+    old: Doubles
+    quick: Doubles
+    recurrent: Doubles
+    words: Doubles
+
+    def reweighted(self, settings: Settings) -> Lattice:
+        old, quick, recurrent, word = settings.coefficients
+        graph = self.lattice.graph + old * self.old + word * self.words
+        graph += quick * self.quick + recurrent * self.recurrent
+        return replace(self.lattice, graph=graph)
+
+
+@dataclass(frozen=True)
+class _Units:
+    """One symbol table, as the models see it."""
+
+    new: Spelling | None
+    old: Spelling
+    none: Spelling
+    written: WrittenUnits
+
+
+class Rescorer:
+    """Threads can share one. `old_lm` is the recogniser's own n-gram model."""
+
+    def __init__(
+        self,
+        lm: LanguageModel,
+        old_lm: LanguageModel | None = None,
+        normalizer: Normalizer | None = None,
+    ) -> None:
+        self.lm, self.normalizer = opened(lm), normalizer
+        self._model = self.lm if isinstance(self.lm, TokenModel) else None
+        self._old = None
+        if old_lm is not None:
+            old = opened(old_lm)
+            if not isinstance(old, TokenModel) or old.networks:
+                raise InputError("--old-lm must be the recogniser's n-gram model, as an ARPA file")
+            self._old = old
+        self._old_ngrams = self._old.quick.ngrams if self._old else NO_NGRAMS
+        self._units: WeakKeyDictionary[Symbols, _Units] = WeakKeyDictionary()
+
+    @property
+    def is_cascade(self) -> bool:
+        return self._model is not None and len(self._model.networks) > 1
+
+    @property
+    def has_old_lm(self) -> bool:
+        return self._old is not None
+
+    def rescore_utterances(self, utterances: Sequence[Utterance], settings: Settings) -> None:
+        rescored = self.rescore([utterance.lattice for utterance in utterances], settings)
+        for utterance, lattice in zip(utterances, rescored, strict=True):
+            utterance.lattice = lattice
+
+    def rescore(self, lattices: Sequence[Lattice], settings: Settings) -> list[Lattice]:
+        """Only graph costs change. The paths kept keep their acoustic costs and alignments."""
+        return [scored.reweighted(settings) for scored in self.score(lattices, settings)]
+
+    def score(self, lattices: Sequence[Lattice], settings: Settings) -> Iterator[Scored]:
+        """The settings guide the pruning; any weights can be applied to the result."""
+        for batch in _batches(lattices):
+            steps = [self._first_step(lattice, settings) for lattice in batch]
+            self._run_recurrent(
+                [(scored, rest) for scored, rest in steps if isinstance(rest, Tree)]
+            )
+            self._score_texts([(scored, rest) for scored, rest in steps if isinstance(rest, list)])
+            yield from (scored for scored, _ in steps)
+
+    def _first_step(
+        self, lattice: Lattice, settings: Settings
+    ) -> tuple[Scored, Tree | list[str] | None]:
+        """Also gives what is left to score: tokens for the LSTM, or a text for each path."""
+        if settings.acoustic_scale is not None:
+            lattice = replace(lattice, acoustic_scale=settings.acoustic_scale)
+        if not lattice.arcs:
+            return Scored(lattice, *np.zeros((4, 0))), None
+        units, is_list = self._units_of(lattice.symbols), _is_list(lattice)
+        if lattice.arcs > settings.max_arcs and not is_list:
+            lattice = prune(lattice, max_arcs=settings.max_arcs)
+        if self._model is None or units.new is None or units.written.occur_in(lattice.label):
+            return self._as_texts(
+                lattice, units, int(lattice.first_arc[1]) if is_list else settings.paths
+            )
+
+        model = self._model
+        limits = Limits(settings.beam, settings.histories, settings.merge_after)
+        limits = _WHOLE_LIST if is_list else limits
+        # With no quick model to stand in for the LSTM, the first pass chooses the survivors.
+        weights = Weights(settings.lm_weight, settings.subtracted, settings.word_penalty)
+        weights = weights if model.has_quick_part else _UNWEIGHTED
+        arcs = self._expand(lattice, model.quick, units.new, units.old, weights, limits)
+        two_steps = model.recurrent and (settings.recurrent_share or not model.has_quick_part)
+        breadth = settings.breadth if two_steps and not is_list else np.inf
+        arcs = survivors(arcs, limits.beam, breadth)
+        scored = _scored(lattice, arcs, units.new)
+        if not two_steps:
+            return scored, None
+        scored.recurrent = units.new.unknown_costs[scored.lattice.label]
+        return scored, token_tree(arcs, scored.lattice.label, units.new)
+
+    def _as_texts(self, lattice: Lattice, units: _Units, count: int) -> tuple[Scored, list[str]]:
+        paths = k_best(lattice, count)
+        listed = _as_list(lattice, paths)
+        arcs = self._expand(listed, NO_QUICK_MODEL, units.none, units.old, _UNWEIGHTED, _WHOLE_LIST)
+        normalizer = self.normalizer
+        texts = [normalizer.normalize(t).text for t in paths.texts] if normalizer else paths.texts
+        return _scored(listed, arcs, units.none), texts
+
+    def _expand(
+        self,
+        lattice: Lattice,
+        model: QuickModel,
+        spelling: Spelling,
+        old_spelling: Spelling,
+        weights: Weights,
+        limits: Limits,
+    ) -> Expansion:
+        arrays = lattice.first_arc, lattice.target, lattice.label, lattice.costs, lattice.graph
+        return expand(*arrays, model, spelling, self._old_ngrams, old_spelling, weights, limits)
+
+    def _run_recurrent(self, waiting: Sequence[tuple[Scored, Tree]]) -> None:
+        if not waiting or not self._model:
+            return
+        trees = [tree for _, tree in waiting]
+        starts = np.cumsum([0, *(len(tree.tokens) for tree in trees)], dtype=np.int32)
+        previous = np.concatenate([tree.previous for tree in trees])
+        previous += (previous >= 0) * np.repeat(starts[:-1], np.diff(starts))
+        costs = self._model.recurrent_costs(previous, np.concatenate([t.tokens for t in trees]))
+        for (scored, tree), (first, last) in zip(waiting, pairwise(starts.tolist()), strict=True):
+            scored.recurrent += np.bincount(tree.arcs, costs[first:last], scored.lattice.arcs)
+            if not self._model.has_quick_part:
+                scored.quick = scored.recurrent
+
+    def _score_texts(self, waiting: Sequence[tuple[Scored, list[str]]]) -> None:
+        texts = [text for _, some in waiting for text in some]
+        if not texts:
+            return
+        costs = self._model.sentence_costs(texts) if self._model else -self.lm.score(texts)[None]
+        for scored, some in waiting:
+            # A list's first arcs are the first arcs of its paths, in order.
+            scored.recurrent = np.zeros_like(scored.quick)
+            scored.quick[: len(some)], scored.recurrent[: len(some)] = costs[[0, -1], : len(some)]
+            costs = costs[:, len(some) :]
+
+    def _units_of(self, symbols: Symbols) -> _Units:
+        if symbols not in self._units:
+            none = no_spelling(symbols)
+            new = spell(symbols, self._model.vocabulary) if self._model else None
+            old = spell_first_pass(symbols, self._old.vocabulary) if self._old else none
+            self._units[symbols] = _Units(new, old, none, WrittenUnits(symbols, self.normalizer))
+        return self._units[symbols]
+
+
+def _batches(lattices: Sequence[Lattice]) -> Iterator[Sequence[Lattice]]:
+    first = arcs = 0
+    for last, lattice in enumerate(lattices, 1):
+        arcs += lattice.arcs
+        if arcs >= _ARCS_AT_ONCE or last == len(lattices):
+            yield lattices[first:last]
+            first, arcs = last, 0
+
+
+def _is_list(lattice: Lattice) -> bool:
+    """Whether the paths part only at the start, as an n-best list's do."""
+    return bool(lattice.arcs - lattice.first_arc[1] == lattice.states - 2)
+
+
+def _as_list(lattice: Lattice, paths: Paths) -> Lattice:
+    """The paths side by side, sharing only the first and the last state."""
+    is_first = np.zeros(len(paths.arcs) + 1, np.bool_)
+    is_first[paths.starts] = True
+    inner = np.flatnonzero(~is_first)
+    target = np.where(is_first, len(inner) + 1, np.cumsum(~is_first))[1:].astype(np.int32)
+    order = np.r_[paths.starts[:-1], inner]
+    first_arc = np.r_[0, len(paths.texts) : len(order) + 1, len(order)].astype(np.int32)
+    return lattice.rewired(first_arc, target[order], paths.arcs[order])
+
+
+def _scored(lattice: Lattice, arcs: Expansion, spelling: Spelling) -> Scored:
+    expanded = lattice.rewired(arcs.first_arc, arcs.target, arcs.origin)
+    return Scored(expanded, arcs.old, arcs.quick, arcs.quick, spelling.words[expanded.label])

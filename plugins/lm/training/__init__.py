@@ -1,0 +1,1 @@
+"""Training of language models. Only this package imports torch."""

@@ -1,0 +1,71 @@
+"""The training files, split into sentences to learn from and sentences to validate on."""
+
+from __future__ import annotations
+
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from ....pipeline.errors import InputError
+from ....pipeline.files import read_lines
+from .options import TrainingOptions
+
+_MOST_HELD_OUT = 2_000
+_HELD_OUT_ONE_IN = 50
+_LONGEST_WORD = 1_000
+
+
+class TrainingText:
+    """Reads the files once to count their words, and again each time that sentences are asked for."""
+
+    def __init__(self, paths: Sequence[Path], options: TrainingOptions) -> None:
+        if not paths:
+            raise InputError("no training text was given")
+        self.paths, self.encoding = paths, options.encoding
+        self.word_counts: Counter[str] = Counter()
+        lines = 0
+        for path in paths:
+            if path.exists() and not path.is_file():
+                raise InputError(f"{path}: training text is read twice, so it must be a plain file")
+            for words in self._words(path):
+                self.word_counts.update(words)
+                lines += 1
+        if not lines:
+            raise InputError(f"{', '.join(map(str, paths))}: no text to train on")
+        self._validation = options.validation
+        self._one_in = max(_HELD_OUT_ONE_IN, lines // _MOST_HELD_OUT)
+        # Tiny texts cannot spare a line, and are validated on themselves.
+        self._holds_out = options.validation is None and lines >= 4 * _HELD_OUT_ONE_IN
+
+    def training(self, path: Path) -> Iterator[str]:
+        return (line for line in self._sentences(path) if not self._is_held_out(line))
+
+    def validation(self) -> list[str]:
+        if self._validation:
+            if given := list(self._sentences(self._validation)):
+                return given
+            raise InputError(f"{self._validation}: no text to validate on")
+        held = (
+            line for path in self.paths for line in self._sentences(path) if self._is_held_out(line)
+        )
+        everything = (line for path in self.paths for line in self._sentences(path))
+        return list(dict.fromkeys(held)) or list(islice(everything, _MOST_HELD_OUT))
+
+    def _is_held_out(self, sentence: str) -> bool:
+        # By its hash, so that no copy of a validation sentence is trained on.
+        return self._holds_out and zlib.crc32(sentence.encode()) % self._one_in == 0
+
+    def _sentences(self, path: Path) -> Iterator[str]:
+        return map(" ".join, self._words(path))
+
+    def _words(self, path: Path) -> Iterator[list[str]]:
+        for number, line in enumerate(read_lines(path, self.encoding), 1):
+            words = line.split()
+            if len(line) > _LONGEST_WORD and max(map(len, words), default=0) > _LONGEST_WORD:
+                raise InputError(
+                    f"{path}, line {number}: a word has over {_LONGEST_WORD} characters"
+                )
+            if words:
+                yield words
