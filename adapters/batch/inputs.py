@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...pipeline.errors import InputError
-from ..formats.inputs import _parse as parse_input
+from ..formats.inputs import parse_input
 
 
 class Input(NamedTuple):

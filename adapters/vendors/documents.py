@@ -10,6 +10,7 @@ from ...pipeline.errors import InputError
 
 MAX_CHARACTERS = 64 * 2**20
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]')
+_LAST_ESCAPE = re.compile(r"\\{1,8}(u[0-9a-fA-F]{0,3})?\Z")  # may have lost its end
 _CLOSER = {"{": "}", "[": "]"}
 
 
@@ -57,6 +58,7 @@ def _starts_anew(held: list[str], line: str) -> bool:
 
 def leading_value(text: str) -> Any:
     """The first value of a text that may be cut anywhere, as far as it goes; None if damaged."""
+    text = _LAST_ESCAPE.sub("", text)
     closers: list[str] = []
     end, in_string = 0, False
     for token in _TOKEN.finditer(text):
