@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib.resources import files
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -87,6 +88,12 @@ class Config:
             raise ConfigError(f"{self.path}: has no {stage} stage to take {', '.join(options)}")
         stages = [{**entry, **options} if entry["use"] == stage else entry for entry in self.stages]
         return replace(self, stages=stages)
+
+    def before(self, stage: str) -> Self:
+        return replace(self, stages=list(takewhile(lambda each: each["use"] != stage, self.stages)))
+
+    def without(self, stage: str) -> Self:
+        return replace(self, stages=[entry for entry in self.stages if entry["use"] != stage])
 
     def with_part(self, name: str, entry: Entry) -> Self:
         return replace(self, parts={**self.parts, name: entry})

@@ -13,6 +13,7 @@ class Place(msgspec.Struct, frozen=True, omit_defaults=True):
     lat: float | None = None
     lon: float | None = None
     aliases: tuple[str, ...] = ()
+    popularity: float | None = None
     extra: dict[str, str] = {}
 
 

@@ -22,6 +22,7 @@ class Normalizer(Protocol):
 class Phonemizer(Protocol):
     inventory: tuple[str, ...]
     vowels: frozenset[str]
+    fingerprint: str  # changes whenever a pronunciation could, so that caches can follow
 
     def phonemize(self, spoken: str) -> Phonemes:
         """Spaces, punctuation and what cannot be read give no symbol."""
@@ -43,5 +44,9 @@ class Vectors(Protocol):
 
 @runtime_checkable
 class Annotator(Protocol):
-    def annotate(self, text: str) -> list[tuple[int, int, str]]:
-        """Features for the spotter, such as parts of speech: (start, end, feature)."""
+    """More features for the spotter, such as parts of speech."""
+
+    layers: tuple[str, ...]
+
+    def annotate(self, text: str) -> list[tuple[int, int, Sequence[str]]]:
+        """Stretches of the text as (start, end, one value for each of `layers`)."""

@@ -21,6 +21,9 @@ class Pipeline:
     def part(self, name: str) -> Any:
         return self._assembly.part(name)
 
+    def optional_part(self, name: str) -> Any:
+        return self.part(name) if name in self.config.parts else None
+
     def run(self, batch: Sequence[Utterance]) -> Sequence[Utterance]:
         """Fill the utterances in place. Each is charged an equal share of a stage's time."""
         for name, stage in self.stages:

@@ -11,8 +11,8 @@ class Stage:
     """A step of the pipeline. It holds no per-utterance state, so threads can share it.
 
     The parameters of `__init__` are its keys in YAML. `needs` and `gives` name what it reads
-    and fills, from: lattice, hypotheses, spoken, phonemes, proposals, frame. `uses` names what
-    it reads only if some stage gives it. Override `process`, or `process_batch` to batch work.
+    and fills, from: lattice, hypotheses, spoken, phonemes, tokens, proposals, frame. `uses` names
+    what it reads only if some stage gives it. Override `process` or `process_batch`.
     """
 
     needs: ClassVar[frozenset[str]] = frozenset()

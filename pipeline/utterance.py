@@ -5,9 +5,11 @@ from typing import Annotated, NamedTuple, Self
 
 import msgspec
 
+from .compiled import Ints
 from .frame import Frame, Place
 from .lattice import Lattice
 from .speech import Phonemes, Spoken
+from .tokens import Tokens
 
 
 class Position(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,10 +40,10 @@ class Proposal(NamedTuple):
     """A listed name that a stretch of the hypotheses sounds like."""
 
     name: str  # the name or alias that matched
+    letters: str  # its spoken form, as `Tokens.letters` would have it
     place: Place
     score: float  # log odds that this name was said there, against unlisted words
-    distance: float  # weighted phoneme edits between the name and the closest hypothesis
-    spans: list[tuple[int, int]]  # per hypothesis, in its spoken form; empty where it has none
+    spans: Ints  # for each hypothesis, its first token and the one after its last
 
 
 @dataclass(slots=True)
@@ -57,6 +59,7 @@ class Utterance:
     final: bool = True
     error: str | None = None
     hypotheses: list[Hypothesis] = field(default_factory=list)
+    tokens: Tokens | None = None
     proposals: list[Proposal] = field(default_factory=list)
     frame: Frame | None = None
     seconds: dict[str, float] = field(default_factory=dict)  # by stage

@@ -33,6 +33,7 @@ class InputOptions:
             acoustic_scale=self.acoustic_scale,
             format=self.format,
             encoding=self.encoding,
+            run_pipes=True,
         )
 
 

@@ -1,0 +1,8 @@
+# `malgil train domain road_ko` builds model/ from this.
+corpus: corpus/*.tsv
+spotter:
+  variants: 5
+  terms: [category, preference, road_type, own_place]
+  groups:
+    - [area, station, terminal, landmark, university, hospital, rest_area]
+    - [expressway, road, bridge, tunnel, interchange]

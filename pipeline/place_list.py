@@ -1,0 +1,78 @@
+"""Place lists: CSV with a header, as spreadsheets save it."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from .errors import InputError
+from .files import read_lines
+from .frame import Place
+
+MAX_NAME_CHARACTERS = 200
+_TITLE_LINES = 20
+_SEPARATORS = ",\t;"
+_ALIAS_SEPARATOR = re.compile(r"[|;]")
+_SYNONYMS = {"latitude": "lat", "longitude": "lon", "lng": "lon", "alias": "aliases"}
+
+
+def read_places(path: Path, encoding: str = "utf-8") -> Iterator[Place]:
+    lines = read_lines(path, encoding)
+    header_line, separator, columns = _find_header(lines, path)
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for row in rows:
+            cells = [cell.strip() for cell in row]
+            if any(cells[len(columns) :]):
+                raise ValueError(f"more cells than the header's {len(columns)}; quote the name")
+            if any(cells):
+                yield _place({key: cell for key, cell in zip(columns, cells, strict=False) if cell})
+    except (ValueError, csv.Error) as error:
+        raise InputError(f"{path}: line {header_line + rows.line_num}: {error}") from error
+
+
+def _find_header(lines: Iterator[str], path: Path) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
+        separator = max(_SEPARATORS, key=line.count)
+        cells = next(csv.reader([line[:4096]], delimiter=separator, skipinitialspace=True), [])
+        names = [cell.strip() for cell in cells]
+        known = {*Place.__struct_fields__, *_SYNONYMS, "popularity"} - {"extra"}
+        columns = [
+            _SYNONYMS.get(name.lower(), name.lower()) if name.lower() in known else name
+            for name in names
+        ]
+        if "name" in columns:
+            for name in {name for name in columns if name and columns.count(name) > 1}:
+                raise InputError(f"{path}: line {number}: two columns are named {name}")
+            return number, separator, columns
+    raise InputError(f"{path}: no header with a `name` column in the first {_TITLE_LINES} lines")
+
+
+def _place(cells: dict[str, str]) -> Place:
+    if "name" not in cells:
+        raise ValueError("the name is empty")
+    name = " ".join(cells.pop("name").split())
+    written = _ALIAS_SEPARATOR.split(cells.pop("aliases")) if "aliases" in cells else []
+    aliases = tuple(filter(None, map(str.strip, written)))
+    if max(map(len, chain([name], aliases))) > MAX_NAME_CHARACTERS:
+        raise ValueError(f"a name is longer than {MAX_NAME_CHARACTERS} characters")
+    lat, lon = _number(cells, "lat", -90, 90), _number(cells, "lon", -180, 180)
+    if (lat is None) != (lon is None):
+        raise ValueError("give both lat and lon, or neither")
+    popularity = _number(cells, "popularity", 0, 1e15)
+    return Place(name, cells.pop("kind", None), lat, lon, aliases, popularity, cells)
+
+
+def _number(cells: dict[str, str], column: str, low: float, high: float) -> float | None:
+    if column not in cells:
+        return None
+    cell = cells.pop(column)
+    # Degrees have no thousands, so there a comma can only be a decimal one.
+    digits = cell if column == "popularity" else cell.replace(",", ".")
+    try:
+        if low <= (number := float(digits)) <= high:
+            return number
+    except ValueError:
+        pass
+    raise ValueError(f"{column} is {cell!r}, not a plain number from {low:g} to {high:g}")

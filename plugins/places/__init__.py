@@ -1,0 +1,1 @@
+"""Proposes listed names for stretches of the hypotheses, by sound."""

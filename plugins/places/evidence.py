@@ -1,0 +1,153 @@
+"""What each column of the hypotheses says for each phoneme of a name."""
+
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from ...pipeline.compiled import Bytes, Doubles, Floats, Ints, kernel, vector_kernel
+from ...pipeline.tokens import Tokens
+from .columns import align
+
+_LEVELS = 12
+_MAX_SURPRISE = 3.2  # so that words unlike any name do not make every name look good
+_EDGE_COST = 4.0  # a name's first and last consonants change with the words around it
+
+
+class Mishearing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A phoneme is heard as another with odds exp(-distance / spread).
+
+    The spread runs from `clean`, when the hypotheses agree or there is one, to `noisy`, which
+    is reached when the share `saturation` of their phonemes is in doubt.
+    """
+
+    clean: float = 0.07
+    noisy: float = 0.16
+    saturation: float = 0.08
+    gap: float = 0.75  # the distance that a lost or added phoneme counts as
+    name_likeness: float = 1.0  # weight of how unlikely the heard phonemes are in a name
+
+
+class Evidence(NamedTuple):
+    """Log odds by column, or by the boundary before a column, against unlisted words."""
+
+    gain: Floats  # [column, phoneme]: the name has that phoneme here
+    edge_gain: Floats  # the same at a name's first or last phoneme
+    skip: Floats  # the name has nothing here
+    drop: Floats  # [phoneme]: the name has it and no column does
+    begin: Floats  # a token begins here
+    finish: Floats  # a token ends here
+    middle: Ints  # [token]: the column of its middle phoneme
+
+
+class Ear:
+    """Turns tokens into evidence, given how phonemes are confused and what names sound like."""
+
+    def __init__(self, distances: Floats, vowel: Bytes, trigrams: Floats, how: Mishearing) -> None:
+        self.distances = distances
+        self.vowel = vowel
+        self.saturation = how.saturation
+        spread = np.linspace(how.clean, how.noisy, _LEVELS)[:, None]
+        odds = np.exp(-distances / spread[:, :, None])
+        gap = np.exp(-how.gap * np.where(vowel, 1.3, 1.0) / spread)
+        total = odds.sum(axis=1) + gap
+        self.channel = np.asarray(odds / total[:, None, :], np.float32)  # [level, heard, said]
+        self.gap = np.asarray(gap / total, np.float32)
+        surprise = np.minimum(-np.log(_smoothed(trigrams)), _MAX_SURPRISE)
+        self.rarity = np.asarray(np.exp(how.name_likeness * surprise), np.float32)
+
+    def listen(self, tokens: Tokens, posteriors: Doubles) -> Evidence:
+        starts = tokens.phone_start[tokens.first]
+        column_of, columns = align(tokens.phones, starts, self.distances)
+        votes, weighted, begin, finish, middle = _tally(
+            tokens.phones,
+            tokens.phone_start,
+            tokens.first,
+            posteriors,
+            column_of,
+            columns,
+            self.rarity,
+        )
+        level = round(min(_doubt(votes) / self.saturation, 1.0) * (_LEVELS - 1))
+        gain, edge_gain, skip = _gains(
+            votes, weighted, self.channel[level], self.gap[level], self.vowel
+        )
+        return Evidence(gain, edge_gain, skip, np.log(self.gap[level]), begin, finish, middle)
+
+
+def _smoothed(trigrams: Floats) -> Doubles:
+    """Each order leans on the next lower one, down to a uniform guess."""
+    estimate = np.full(trigrams.shape[-1], 1 / trigrams.shape[-1])
+    for counts in (trigrams.sum(axis=(0, 1)), trigrams.sum(axis=0), trigrams):
+        estimate = (counts + 20 * estimate) / (counts.sum(axis=-1, keepdims=True) + 20)
+    return estimate
+
+
+@kernel
+def _tally(
+    phones: Bytes,
+    phone_start: Ints,
+    first: Ints,
+    posteriors: Doubles,
+    column_of: Ints,
+    columns: int,
+    rarity: Floats,
+) -> tuple[Floats, Floats, Floats, Floats, Ints]:
+    inventory = rarity.shape[2]
+    votes = np.zeros((columns, inventory), np.float32)
+    weighted = np.zeros((columns, inventory), np.float32)
+    begin = np.full(columns + 1, 1e-30, np.float32)
+    finish = begin.copy()
+    middle = np.zeros(len(phone_start) - 1, np.int32)
+    for hypothesis in range(len(posteriors)):
+        posterior = posteriors[hypothesis]
+        before = last = inventory
+        reached = 0
+        for token in range(first[hypothesis], first[hypothesis + 1]):
+            start, end = phone_start[token], phone_start[token + 1]
+            if start < end:
+                reached = column_of[(start + end) // 2]
+                begin[column_of[start]] += posterior
+                finish[column_of[end - 1] + 1] += posterior
+            middle[token] = reached
+            for at in range(start, end):
+                votes[column_of[at], phones[at]] += posterior
+                weighted[column_of[at], phones[at]] += posterior * rarity[before, last, phones[at]]
+                before, last = last, phones[at]
+    # The root softens these: a column's own gain already pays for a rare reading.
+    return votes, weighted, 0.5 * np.log(begin), 0.5 * np.log(finish), middle
+
+
+@kernel
+def _doubt(votes: Floats) -> float:
+    """The expected share of phonemes that differ from their column's favourite."""
+    dissent = 0.0
+    for column in votes:
+        dissent += 1 - max(column.max(), 1 - column.sum())
+    return max(dissent, 0.0) / max(float(votes.sum()), 1.0)
+
+
+@vector_kernel
+def _gains(
+    votes: Floats, weighted: Floats, channel: Floats, gap: Floats, vowel: Bytes
+) -> tuple[Floats, Floats, Floats]:
+    columns, inventory = votes.shape
+    gain = np.full((columns, inventory), 1e-30, np.float32)
+    edge_gain = np.empty_like(gain)
+    skip = np.empty(columns, np.float32)
+    for column in range(columns):
+        empty, consonant = max(1 - votes[column].sum(), 1e-30), 1e-30
+        for heard in range(inventory):
+            weight = weighted[column, heard]
+            if weight > 0:
+                for said in range(inventory):
+                    gain[column, said] += weight * channel[heard, said]
+                empty += weight * gap[heard] / 4
+                consonant += weight * (1 - vowel[heard])
+        skip[column] = np.log(empty)
+        floor = np.log(consonant) - _EDGE_COST
+        for said in range(inventory):
+            value = np.log(gain[column, said])
+            gain[column, said] = value
+            edge_gain[column, said] = value if vowel[said] else max(value, floor)
+    return gain, edge_gain, skip

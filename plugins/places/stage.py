@@ -1,0 +1,128 @@
+"""The stage that proposes listed names."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from ...pipeline.compiled import Doubles, Ints, kernel
+from ...pipeline.frame import Place
+from ...pipeline.protocols import Normalizer, Phonemizer
+from ...pipeline.stage import Stage
+from ...pipeline.utterance import Position, Proposal, Utterance
+from .cache import open_index
+from .evidence import Ear, Evidence, Mishearing
+from .index import PlaceIndex
+from .search import search
+
+_MIN_SCORE = -4.0
+_RIVALS = 6  # proposals that share most of a stretch
+_MARGIN = 8.0  # how far below the best of them a rival may be
+_OWN_BONUS = 1.0  # the driver's own 집 comes before any list's
+
+
+class ProposePlaces(Stage):
+    """Match `defaults` and the user's `lists` (in `encoding`) against the hypotheses.
+
+    `beam` and `max_active` trade speed against finding badly misheard names.
+    """
+
+    needs = frozenset({"phonemes", "tokens"})
+    gives = frozenset({"proposals"})
+
+    def __init__(
+        self,
+        normalizer: Normalizer,
+        phonemizer: Phonemizer,
+        defaults: Sequence[Path] = (),
+        lists: Sequence[Path] = (),
+        encoding: str = "utf-8",
+        beam: Annotated[float, msgspec.Meta(gt=0)] = 14.0,
+        max_active: Annotated[int, msgspec.Meta(ge=10, le=100_000)] = 200,
+        mishearing: Mishearing = Mishearing(),  # noqa: B008 (it is frozen)
+    ) -> None:
+        self.beam = beam
+        self.max_active = max_active
+        sources = [*((path, encoding) for path in lists), *((path, "utf-8") for path in defaults)]
+        self.indexes = [open_index(*source, normalizer, phonemizer) for source in sources]
+        size = len(phonemizer.inventory)
+        trigrams = np.zeros((size + 1, size + 1, size), np.float32)
+        for index in self.indexes:
+            trigrams += index.trigrams
+        vowel = np.array([symbol in phonemizer.vowels for symbol in phonemizer.inventory], np.uint8)
+        self.ear = Ear(phonemizer.distances(), vowel, trigrams, mishearing)
+
+        @lru_cache(maxsize=64)
+        def own_index(packed: bytes) -> PlaceIndex:
+            places = msgspec.msgpack.decode(packed, type=list[Place])
+            return PlaceIndex.build(places, normalizer, phonemizer)
+
+        self._own_index = own_index
+
+    def process(self, utterance: Utterance) -> None:
+        tokens, context = utterance.tokens, utterance.context
+        assert tokens is not None
+        posteriors = np.array([hypothesis.posterior for hypothesis in utterance.hypotheses])
+        evidence = self.ear.listen(tokens, posteriors)
+        indexes = self.indexes
+        if context.places:
+            indexes = [self._own_index(msgspec.msgpack.encode(context.places)), *indexes]
+        if not indexes:
+            return
+        matches = [self._match(index, evidence, context.position) for index in indexes]
+        if context.places:
+            matches[0][:, 0] += _OWN_BONUS
+        rows = np.concatenate(matches)
+        owners = np.repeat(np.arange(len(matches)), [len(each) for each in matches])
+        kept, spans = _choose(rows, evidence.middle, tokens.first)
+        utterance.proposals = [
+            Proposal(*indexes[owner].record(int(entry)), score, each)
+            for owner, (score, entry), each in zip(
+                owners[kept].tolist(), rows[kept, :2].tolist(), spans, strict=True
+            )
+        ]
+
+    def _match(self, index: PlaceIndex, evidence: Evidence, position: Position | None) -> Doubles:
+        lat, lon = (position.lat, position.lon) if position else (np.nan, np.nan)
+        return search(
+            index.first_child,
+            index.phone,
+            index.lookahead,
+            index.entries,
+            index.log_prior,
+            index.coordinates,
+            *evidence[:-1],
+            float(lat),
+            float(lon),
+            self.beam,
+            self.max_active,
+            _MIN_SCORE,
+        )
+
+
+@kernel
+def _choose(rows: Doubles, middle: Ints, first: Ints) -> tuple[Ints, Ints]:
+    """The rows worth proposing, best first, and their tokens in each hypothesis."""
+    kept = np.empty(len(rows), np.int32)
+    count = 0
+    for row in np.argsort(-rows[:, 0], kind="mergesort"):
+        score, start, end = rows[row, 0], rows[row, 2], rows[row, 3]
+        rivals = 0
+        for other in kept[:count]:
+            shared = min(end, rows[other, 3]) - max(start, rows[other, 2])
+            if shared > 0.7 * max(end - start, rows[other, 3] - rows[other, 2]):
+                rivals += _RIVALS if rows[other, 0] - score > _MARGIN else 1
+        if rivals < _RIVALS:
+            kept[count] = row
+            count += 1
+    spans = np.empty((count, len(first) - 1, 2), np.int32)
+    for at in range(count):
+        for hypothesis in range(len(first) - 1):
+            columns = middle[first[hypothesis] : first[hypothesis + 1]]
+            for side in range(2):
+                offset = np.searchsorted(columns, rows[kept[at], 2 + side])
+                spans[at, hypothesis, side] = first[hypothesis] + offset
+    return kept[:count], spans

@@ -1,0 +1,1 @@
+"""Maximum-entropy concept spotting: surface, action and components."""

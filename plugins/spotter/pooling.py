@@ -1,0 +1,104 @@
+"""Choosing hypothesis, spans, slots and names together.
+
+Each candidate span of each hypothesis votes for (slot, value): for the names proposed there, and
+for its own letters. The frame takes the hypothesis whose spans carry the best-supported values.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+import msgspec
+
+from ...pipeline.compiled import Flags
+from ...pipeline.utterance import Proposal, Utterance
+
+Candidate = tuple[int, int, int, int, float]  # hypothesis, first token, end token, slot, chance
+
+
+class Weights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    min_confidence: float = 0.25  # a component below this is left out
+    listed: float = 0.0  # added to the log odds of every listed name
+    exact: float = 3.0  # added when the hypothesis spells the name exactly
+    unlisted_trust: float = 0.75  # how often an unlisted value is right when hypotheses differ
+
+
+class Reading(NamedTuple):
+    confidence: float
+    letters: str
+    proposal: Proposal | None
+
+
+class Choice(NamedTuple):
+    first: int
+    end: int
+    slot: int
+    readings: list[Reading]  # best first
+
+
+def choose(
+    utterance: Utterance,
+    candidates: list[Candidate],
+    exact: Flags,
+    class_odds: Callable[[int, Proposal], float],
+    weights: Weights,
+) -> tuple[int, list[Choice]]:
+    """The hypothesis to show, and its components from left to right."""
+    tokens = utterance.tokens
+    assert tokens is not None
+    posteriors = [hypothesis.posterior for hypothesis in utterance.hypotheses]
+    named: dict[tuple[int, int], list[tuple[Proposal, float]]] = defaultdict(list)
+    for proposal, spelled in zip(utterance.proposals, exact.tolist(), strict=True):
+        odds = math.exp(min(proposal.score + weights.listed, 200.0))
+        for (first, end), same in zip(proposal.spans.tolist(), spelled, strict=True):
+            named[first, end].append((proposal, odds * math.exp(weights.exact) if same else odds))
+    trust = 1.0 if len(posteriors) == 1 else weights.unlisted_trust
+
+    pooled: dict[tuple[int, str], float] = defaultdict(float)
+    own: dict[tuple[int, int, str], float] = defaultdict(float)
+    ballots = []
+    for hypothesis, first, end, slot, chance in candidates:
+        votes: dict[str, float] = {tokens.spell(first, end): trust}
+        sources: dict[str, Proposal] = {}
+        total = 1.0
+        for proposal, odds in named.get((first, end), ()):
+            odds *= class_odds(slot, proposal)
+            votes[proposal.letters] = votes.get(proposal.letters, 0.0) + odds
+            sources.setdefault(proposal.letters, proposal)
+            total += odds
+        for letters, odds in votes.items():
+            votes[letters] = vote = chance * odds / total
+            pooled[slot, letters] += posteriors[hypothesis] * vote
+            own[hypothesis, slot, letters] += vote
+        ballots.append((votes, sources))
+
+    choices: list[list[Choice]] = [[] for _ in posteriors]
+    for (hypothesis, first, end, slot, _), (votes, sources) in zip(
+        candidates, ballots, strict=True
+    ):
+        # A value said twice has twice the support, which its two spans share.
+        readings = [
+            Reading(
+                min(pooled[slot, letters] * vote / own[hypothesis, slot, letters], 1.0),
+                letters,
+                sources.get(letters),
+            )
+            for letters, vote in votes.items()
+            if vote > 0
+        ]
+        readings.sort(key=lambda reading: -reading.confidence)
+        if readings[0].confidence >= weights.min_confidence:
+            choices[hypothesis].append(Choice(first, end, slot, readings))
+    kept = [_without_overlaps(each) for each in choices]
+    worth = [sum(c.readings[0].confidence - weights.min_confidence for c in each) for each in kept]
+    best = max(range(len(kept)), key=lambda at: worth[at] + 0.05 * posteriors[at])
+    return best, sorted(kept[best])
+
+
+def _without_overlaps(choices: list[Choice]) -> list[Choice]:
+    kept: list[Choice] = []
+    for choice in sorted(choices, key=lambda each: -each.readings[0].confidence):
+        if all(choice.end <= other.first or other.end <= choice.first for other in kept):
+            kept.append(choice)
+    return kept

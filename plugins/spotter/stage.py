@@ -1,0 +1,142 @@
+"""The stage that fills the frame."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from ...pipeline.compiled import Doubles
+from ...pipeline.errors import ConfigError
+from ...pipeline.frame import Alternative, Component, Frame, Label
+from ...pipeline.protocols import Annotator, Normalizer, Phonemizer, Vectors
+from ...pipeline.stage import Stage
+from ...pipeline.utterance import Proposal, Utterance
+from .classifier import pooled_logits, softmax
+from .features import build_table, compile_templates
+from .model import SpotterModel
+from .pooling import Candidate, Choice, Weights, choose
+from .spans import likely_spans
+from .vector_layers import annotators
+from .views import Sheet, Viewer, hashed
+
+_RIVAL_ACTION = 0.12  # a second action this likely has a say in the components
+_MAX_ALTERNATIVES = 4
+_MIN_ALTERNATIVE = 0.005
+Temperature = Annotated[float, msgspec.Meta(gt=0)]
+
+
+class Spot(Stage):
+    """Find surface, action and components with the spotter in the folder `model`.
+
+    `canonical` names, for a slot, the kind of form that the normalizer should add to it.
+    The temperatures divide the models' scores, which calibrates the confidences.
+    """
+
+    needs = frozenset({"tokens"})
+    uses = frozenset({"proposals"})
+    gives = frozenset({"frame"})
+
+    def __init__(
+        self,
+        model: Path,
+        normalizer: Normalizer | None = None,
+        phonemizer: Phonemizer | None = None,
+        syntax: Annotator | None = None,
+        vectors: Vectors | None = None,
+        canonical: Mapping[str, str] | None = None,
+        label_temperature: Temperature = 1.0,
+        span_temperature: Temperature = 1.0,
+        weights: Weights = Weights(),  # noqa: B008 (it is frozen)
+    ) -> None:
+        self.model = trained = SpotterModel.load(model)
+        self.schema = schema = trained.schema
+        self.normalizer = normalizer
+        self.canonical = canonical or {}
+        self.label_temperature = label_temperature
+        self.weights = weights
+        extra = annotators(syntax, vectors) if schema.layers else []
+        self.viewer = Viewer(schema.sounds(phonemizer), schema.classes, schema.longest, extra)
+        if missing := [layer for layer in schema.layers if layer not in self.viewer.names]:
+            raise ConfigError(f"spot: {model} needs the part that gives {', '.join(missing)}")
+        views, templates = self.viewer.names, schema.templates
+        self._sentence_model = (
+            compile_templates(templates.sentence, views),
+            build_table(trained.sentence_keys),
+            trained.sentence_weights,
+        )
+        self._span_model = (
+            compile_templates(templates.token, views),
+            build_table(trained.token_keys),
+            compile_templates(templates.span, views),
+            build_table(trained.span_keys),
+            trained.token_weights,
+            trained.span_weights,
+            np.exp(trained.transitions / span_temperature),
+            float(trained.span_step[0]) / span_temperature,
+        )
+        self._action_hashes = np.array([hashed(action) for action in schema.actions], np.int32)
+        self._class_odds: list[list[float]] = trained.class_odds.tolist()
+
+    def process(self, utterance: Utterance) -> None:
+        tokens = utterance.tokens
+        assert tokens is not None
+        if tokens.first[1] == 0:
+            return
+        sheet, exact = self.viewer.sheet(utterance)
+        posteriors = np.array([hypothesis.posterior for hypothesis in utterance.hypotheses])
+        logits = pooled_logits(sheet.first, sheet.views, posteriors, *self._sentence_model)
+        logits = (
+            logits * self.model.sentence_steps + self.model.sentence_bias
+        ) / self.label_temperature
+        surfaces = len(self.schema.surfaces)
+        actions = softmax(logits[surfaces:])
+        candidates = self._candidates(sheet, posteriors, actions)
+        shown, choices = choose(utterance, candidates, exact, self._odds_for, self.weights)
+        utterance.frame = Frame(
+            utterance.id,
+            utterance.final,
+            utterance.hypotheses[shown].text,
+            _label(self.schema.surfaces, softmax(logits[:surfaces])) if surfaces else None,
+            _label(self.schema.actions, actions),
+            [self._component(utterance, shown, choice) for choice in choices],
+        )
+
+    def _candidates(self, sheet: Sheet, posteriors: Doubles, actions: Doubles) -> list[Candidate]:
+        likely = np.argsort(-actions)[:2]
+        if actions[likely[-1]] < _RIVAL_ACTION:
+            likely = likely[:1]
+        shares = actions[likely] / actions[likely].sum()
+        hashes = self._action_hashes[likely]
+        return likely_spans(*sheet, posteriors, hashes, shares, *self._span_model)
+
+    def _odds_for(self, slot: int, proposal: Proposal) -> float:
+        return self._class_odds[slot][self.viewer.class_of(proposal.place.kind)]
+
+    def _component(self, utterance: Utterance, shown: int, choice: Choice) -> Component:
+        tokens = utterance.tokens
+        assert tokens is not None
+        hypothesis = utterance.hypotheses[shown]
+        start = int(hypothesis.spoken.starts[tokens.start[choice.first]])
+        end = int(hypothesis.spoken.ends[tokens.end[choice.end - 1] - 1])
+        heard = hypothesis.text[start:end]
+        best, *others = [
+            Alternative(proposal.name, round(confidence, 4), proposal.place)
+            if proposal
+            else Alternative(heard, round(confidence, 4))
+            for confidence, _, proposal in choice.readings[: 1 + _MAX_ALTERNATIVES]
+        ]
+        slot = self.schema.slots[choice.slot]
+        normalized = None
+        if self.normalizer and slot in self.canonical and not best.place:
+            normalized = self.normalizer.canonical(heard, self.canonical[slot])
+        others = [other for other in others if other.confidence >= _MIN_ALTERNATIVE]
+        return Component(
+            slot, best.value, heard, start, end, best.confidence, normalized, best.place, others
+        )
+
+
+def _label(names: list[str], probabilities: Doubles) -> Label:
+    best = int(probabilities.argmax())
+    return Label(names[best], round(float(probabilities[best]), 4))

@@ -1,0 +1,1 @@
+"""Training the spotter. Serving never imports this."""

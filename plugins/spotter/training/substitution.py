@@ -1,0 +1,71 @@
+"""Multiplies sentences by putting other values of the same sort in their slots."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from random import Random
+
+from ....pipeline.frame import Place
+from ....pipeline.protocols import Normalizer
+from ..examples import Example
+from .particles import agree
+
+_ENDING = 2  # characters that tell an unlisted name's kind
+_KEEP = 0.2  # how often a value stays
+_WIDEN = 0.35  # how often another kind of the same group is taken
+_FROM_CORPUS = 0.45  # how often a listed kind's value comes from the sentences, not the list
+
+
+class Substituter:
+    """A value's sort is its kind in the lists, or that of names that end alike, or its role."""
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        places: Sequence[Place],
+        groups: Sequence[Sequence[str]],
+        normalizer: Normalizer | None,
+    ) -> None:
+        self.normalizer = normalizer
+        self.listed: dict[str, list[str]] = defaultdict(list)
+        self.kinds: dict[str, str] = {}
+        endings: dict[str, Counter[str]] = defaultdict(Counter)
+        for place in places:
+            for name in (place.name, *place.aliases) if place.kind else ():
+                assert place.kind
+                self.listed[place.kind].append(name)
+                self.kinds[name.replace(" ", "")] = place.kind
+                endings[name[-_ENDING:]][place.kind] += 1
+        grouped = {kind for group in groups for kind in group}
+        tops = {ending: counts.most_common(1)[0] for ending, counts in endings.items()}
+        self.endings: Mapping[str, str] = {
+            ending: kind for ending, (kind, count) in tops.items() if count > 2 and kind in grouped
+        }
+        self.said: dict[str, list[str]] = defaultdict(list)
+        for example in examples:
+            for slot, value in example.values():
+                self.said[self._sort(example, slot, value)].append(value)
+        self.widened = {
+            kind: [name for other in group for name in (*self.listed[other], *self.said[other])]
+            for group in groups
+            for kind in group
+        }
+
+    def _sort(self, example: Example, slot: str, value: str) -> str:
+        kind = self.kinds.get(value.replace(" ", "")) or self.endings.get(value[-_ENDING:])
+        return kind or f"{example.action} {slot}"
+
+    def vary(self, example: Example, random: Random) -> Example:
+        pieces = example.pieces()
+        for at, (value, slot) in enumerate(pieces):
+            if slot and random.random() > _KEEP:
+                value = random.choice(self._pool(self._sort(example, slot, value), random))
+                spoken = self.normalizer.normalize(value).text if self.normalizer else value
+                pieces[at], pieces[at + 1] = (value, slot), (agree(spoken, pieces[at + 1][0]), None)
+        return example.with_pieces(pieces)
+
+    def _pool(self, sort: str, random: Random) -> list[str]:
+        if sort in self.widened and random.random() < _WIDEN:
+            return self.widened[sort]
+        if sort in self.listed and self.listed[sort] and random.random() > _FROM_CORPUS:
+            return self.listed[sort]
+        return self.said[sort]
