@@ -1,0 +1,1 @@
+"""Word, subword and bilingual vectors: training, storage, look-up and measures."""

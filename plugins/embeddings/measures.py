@@ -1,0 +1,118 @@
+"""The usual tests of vectors, each with how much of the test they cover."""
+
+import math
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...pipeline.errors import InputError
+from ...pipeline.files import read_lines
+from ...pipeline.protocols import Vectors
+from .algebra import Matrix, products, unit_rows
+from .bilingual import BilingualVectors, Retrieval
+from .vectors import WordVectors
+
+
+class Score(NamedTuple):
+    """A measure over the items that the vocabulary covers, and over all. NaN if undefined."""
+
+    on_covered: float
+    on_all: float
+    covered: int
+    total: int
+
+
+def _read_rows(path: Path, encoding: str, width: int, layout: str) -> dict[int, list[str]]:
+    """By line number, the fields between tabs, or else spaces. `#` and `:` begin a comment."""
+    rows = {}
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        if (line := line.strip()) and not line.startswith(("#", ":")):
+            rows[number] = [field.strip() for field in line.split("\t" if "\t" in line else None)]
+            if len(rows[number]) != width:
+                raise InputError(f"{path}:{number}: expected {layout}, with tabs or spaces between")
+    if not rows:
+        raise InputError(f"{path}: is empty; expected lines of {layout}")
+    return rows
+
+
+def read_ratings(path: Path, encoding: str = "utf-8") -> list[tuple[str, str, float]]:
+    ratings = []
+    for number, (one, other, text) in _read_rows(
+        path, encoding, 3, "two words and a score"
+    ).items():
+        try:
+            rating = float(text)
+        except ValueError:
+            rating = math.nan
+        if not math.isfinite(rating):
+            raise InputError(f"{path}:{number}: {text!r} is not a score; begin a heading with #")
+        ratings.append((one, other, rating))
+    return ratings
+
+
+def read_analogies(path: Path, encoding: str = "utf-8") -> list[list[str]]:
+    return list(_read_rows(path, encoding, 4, "four words").values())
+
+
+def read_dictionary(path: Path, encoding: str = "utf-8") -> dict[str, set[str]]:
+    translations = defaultdict(set)
+    for word, translation in _read_rows(path, encoding, 2, "a word and a translation").values():
+        translations[word.lower()].add(translation.lower())
+    return dict(translations)
+
+
+def similarity(vectors: Vectors, ratings: list[tuple[str, str, float]]) -> Score:
+    """Spearman's correlation of cosines with ratings. A word without a vector has cosine 0."""
+    ones, others, scores = zip(*ratings, strict=True)
+    left, right = unit_rows(vectors.lookup(ones)), unit_rows(vectors.lookup(others))
+    cosines, gold = (left * right).sum(axis=1), np.array(scores, np.float32)
+    covered = left.any(axis=1) & right.any(axis=1)
+    on_covered = _spearman(cosines[covered], gold[covered])
+    return Score(on_covered, _spearman(cosines, gold), int(covered.sum()), len(ratings))
+
+
+def _spearman(one: Matrix, other: Matrix) -> float:
+    from scipy.stats import spearmanr  # slow to import, and --help comes here
+
+    varied = len(set(one)) > 1 and len(set(other)) > 1
+    return float(spearmanr(one, other).statistic) if varied else math.nan
+
+
+def analogies(vectors: WordVectors, questions: list[list[str]]) -> Score:
+    """How often b - a + c is nearest to d, of the whole vocabulary but a, b and c.
+
+    A question is covered if its four words are in the vocabulary, and counts as wrong otherwise.
+    """
+    found = [[vectors.row(word) for word in question] for question in questions]
+    rows = np.array([each for each in found if None not in each], np.int64).reshape(-1, 4)
+    unit = vectors.unit_matrix
+    right = 0
+    for block, scores in products(unit[rows[:, 1]] - unit[rows[:, 0]] + unit[rows[:, 2]], unit):
+        np.put_along_axis(scores, rows[block, :3], -np.inf, axis=1)
+        right += int((scores.argmax(axis=1) == rows[block, 3]).sum())
+    return _accuracy(right, len(rows), len(questions))
+
+
+def translation(
+    vectors: BilingualVectors, dictionary: dict[str, set[str]], retrieval: Retrieval = "informed"
+) -> dict[int, Score]:
+    """Top-1 and top-5 accuracy. A word is covered if it and a translation are in the vocabulary."""
+    words = [
+        word
+        for word, translations in dictionary.items()
+        if vectors.source.count(word) and any(map(vectors.target.count, translations))
+    ]
+    hits = [
+        [match.lower() in dictionary[word] for match, _ in matches]
+        for word, matches in zip(words, vectors.translate(words, 5, retrieval), strict=True)
+    ]
+    return {
+        top: _accuracy(sum(any(each[:top]) for each in hits), len(words), len(dictionary))
+        for top in (1, 5)
+    }
+
+
+def _accuracy(right: int, covered: int, total: int) -> Score:
+    return Score(right / covered if covered else math.nan, right / total, covered, total)
