@@ -10,17 +10,47 @@ import numpy as np
 
 from ...pipeline.compiled import Doubles, Flags, Floats, Ints, Longs, kernel, vector_kernel
 from ...pipeline.search import _arc_excess as arc_excess
+from ...pipeline.symbols import EPSILON
 from .feedforward import compute_hidden, output_cost
+from .inner import inner_kernel
 from .model import QuickModel
 from .ngram import EMPTY_KEY, Ngrams, extend_key, ngram_cost
 from .spelling import Spelling
 from .vocabulary import BOUNDARY, RARE
 
 _TOLERANCE = 1e-6  # for rounding, so that a path is kept or dropped whole
+_WIDEST_BEAM, _BISECTIONS = 1e3, 16
+
+
+class Arcs(NamedTuple):
+    """The recogniser's lattice."""
+
+    first_arc: Ints
+    target: Ints
+    label: Ints
+    cost: Doubles
+    graph: Doubles
+
+
+class Models(NamedTuple):
+    new: QuickModel
+    spelling: Spelling
+    old: Ngrams
+    old_spelling: Spelling
+
+
+class _Slots(NamedTuple):
+    """A history is its last units, then the first-pass model's tokens, then the new model's."""
+
+    keys: Longs  # 0 while the slot is free
+    costs: Doubles
+    histories: Ints  # the last row is spare
+    old_at: int
+    new_at: int
 
 
 class Expansion(NamedTuple):
-    """A lattice's shape, and what each arc cost. It may have dead ends and unused states."""
+    """A lattice's shape, and what each arc cost."""
 
     first_arc: Ints
     target: Ints
@@ -51,7 +81,7 @@ class Limits(NamedTuple):
     merge_after: int  # units
 
 
-@kernel
+@inner_kernel
 def _push(history: Ints, token: int) -> None:
     for back in range(len(history) - 1, 0, -1):
         history[back] = history[back - 1]
@@ -59,13 +89,13 @@ def _push(history: Ints, token: int) -> None:
         history[0] = token
 
 
-@kernel
+@inner_kernel
 def _copy(source: Ints, target: Ints) -> None:
     for at in range(len(source)):
         target[at] = source[at]
 
 
-@kernel
+@inner_kernel
 def _old_cost(old: Ngrams, spelling: Spelling, unit: int, ends: bool, history: Ints) -> float:
     """The cost of a unit, and of the sentence's end if it `ends`. Moves the history past it."""
     cost = 0.0
@@ -75,7 +105,7 @@ def _old_cost(old: Ngrams, spelling: Spelling, unit: int, ends: bool, history: I
     return cost + ngram_cost(old, history, BOUNDARY) if ends else cost
 
 
-@kernel
+@inner_kernel
 def unit_token(spelling: Spelling, unit: int, place: int, starts_word: bool) -> int:
     """A unit's token at `place`; just past its last one comes the end of the sentence."""
     at = spelling.starts[unit] + place
@@ -85,7 +115,7 @@ def unit_token(spelling: Spelling, unit: int, place: int, starts_word: bool) -> 
     return int(spelling.after_space[token] if starts_word and place == 0 else token)
 
 
-@vector_kernel
+@inner_kernel
 def _quick_cost(
     model: QuickModel,
     spelling: Spelling,
@@ -95,13 +125,13 @@ def _quick_cost(
     history: Ints,
     hidden: Floats,
 ) -> float:
-    """As `_old_cost`. `hidden[0]` is the history's hidden layer; `hidden[1]` is free for use."""
+    """As `_old_cost`. `hidden[0]` is the history's hidden layer; the other rows are spare."""
     cost = float(spelling.unknown_costs[unit])
     for place in range(spelling.starts[unit + 1] - spelling.starts[unit] + ends):
         token = unit_token(spelling, unit, place, starts_word)
         if model.network.context:
             if place:
-                compute_hidden(model.network, history, hidden[1])
+                compute_hidden(model.network, history, hidden[1], hidden[2])
             cost += output_cost(model.network, hidden[min(place, 1)], model.classes[token])
         if model.ngrams.order and model.classes[token] == RARE:
             cost += ngram_cost(model.ngrams, history, token)
@@ -109,136 +139,159 @@ def _quick_cost(
     return cost
 
 
-@kernel
+@inner_kernel
 def _key(units: Ints) -> int:
     key = EMPTY_KEY
-    for unit in units:
-        key = extend_key(key, unit)
+    for at in range(len(units)):
+        key = extend_key(key, units[at])
     return key
 
 
-@kernel
-def _choose_slot(keys: Longs, costs: Doubles, first: int, count: int, key: int) -> int:
+@inner_kernel
+def _choose_slot(slots: _Slots, first: int, count: int, key: int) -> int:
     """The slot that has this key, or else a free one, or else the worst."""
     worst = first
     for slot in range(first, first + count):
-        if keys[slot] == key or keys[slot] == 0:
+        if slots.keys[slot] == key or slots.keys[slot] == 0:
             return slot
-        if costs[slot] > costs[worst]:
+        if slots.costs[slot] > slots.costs[worst]:
             worst = slot
     return worst
 
 
 @vector_kernel
 def expand(
-    first_arc: Ints,
-    target: Ints,
-    label: Ints,
-    cost: Doubles,
-    graph: Doubles,
-    model: QuickModel,
-    spelling: Spelling,
-    old: Ngrams,
-    old_spelling: Spelling,
+    arcs: Arcs, models: Models, weights: Weights, limits: Limits, breadth: float
+) -> Expansion:
+    """The paths within the beam, as far as `breadth` arcs for each arc of the best path go."""
+    count, room = (len(arcs.first_arc) - 2) * limits.slots + 1, len(arcs.target) * limits.slots
+    old_at = max(limits.merge_after, models.old.order - 1)
+    new_at = old_at + max(models.old.order - 1, 0)
+    width = new_at + max(models.new.network.context, models.new.ngrams.order - 1)
+    histories = np.empty((count + 1, width), np.int32)
+    slots = _Slots(np.zeros(count, np.int64), np.full(count, np.inf), histories, old_at, new_at)
+    histories[0], slots.keys[0], slots.costs[0] = BOUNDARY, EMPTY_KEY, 0.0
+    ints, costs = np.empty((2, room), np.int32), np.empty((3, room))
+    first_arc, flags = np.empty(count + 1, np.int32), np.empty(room, np.bool_)
+    out = Expansion(first_arc, ints[0], ints[1], costs[0], costs[1], costs[2], flags)
+    excess = arc_excess(arcs.first_arc, arcs.target, arcs.cost, False)
+    hidden = np.empty((3, len(models.new.network.first_bias)), np.float32)
+    _follow_arcs(
+        arcs, excess, models, weights, limits, slots, hidden, np.empty(room, np.int64), out
+    )
+    return _survivors(out, limits.beam, breadth)
+
+
+@inner_kernel
+def _follow_arcs(
+    arcs: Arcs,
+    excess: Doubles,
+    models: Models,
     weights: Weights,
     limits: Limits,
-) -> Expansion:
+    slots: _Slots,
+    hidden: Floats,
+    wanted_keys: Longs,
+    out: Expansion,
+) -> None:
     """An arc is followed if it and its history together lose less than the beam to the best."""
-    final, slots = len(first_arc) - 2, limits.slots
-    excess = arc_excess(first_arc, target, cost, False)
-    # A history is its last units, then the first-pass model's last tokens, then the new model's.
-    old_at = max(limits.merge_after, old.order - 1)
-    new_at = old_at + max(old.order - 1, 0)
-    width = new_at + max(model.network.context, model.ngrams.order - 1)
-    histories = np.empty((final * slots + 1, width), np.int32)
-    keys, costs = np.zeros(len(histories), np.int64), np.full(len(histories), np.inf)
-    histories[0], keys[0], costs[0] = BOUNDARY, EMPTY_KEY, 0.0
-    after = np.empty(width, np.int32)
-    units, old_history, new_history = after[:old_at], after[old_at:new_at], after[new_at:]
-    hidden = np.empty((2, len(model.network.first_bias)), np.float32)
-
-    room = len(target) * slots
-    out = Expansion(
-        np.empty(len(histories) + 1, np.int32),
-        np.empty(room, np.int32),
-        np.empty(room, np.int32),
-        np.empty(room),
-        np.empty(room),
-        np.empty(room),
-        np.empty(room, np.bool_),
-    )
-    wanted_keys = np.empty(room, np.int64)
-    arcs = 0
+    final, spelling, count = len(arcs.first_arc) - 2, models.spelling, 0
+    after = slots.histories[-1]
+    units, old_history = after[: slots.old_at], after[slots.old_at : slots.new_at]
     for state in range(final):
-        best = costs[state * slots : (state + 1) * slots].min()
-        for slot in range(state * slots, (state + 1) * slots):
-            out.first_arc[slot] = arcs
-            if keys[slot] == 0:
+        first, best = state * limits.slots, np.inf
+        for slot in range(first, first + limits.slots):
+            best = min(best, slots.costs[slot])
+        for slot in range(first, first + limits.slots):
+            out.first_arc[slot], history = count, slots.histories[slot]
+            if slots.keys[slot] == 0:
                 continue
-            starts_word = histories[slot, 0] == 0 or spelling.ends_in_space[histories[slot, 0]]
-            for arc in range(first_arc[state], first_arc[state + 1]):
-                if costs[slot] - best + excess[arc] > limits.beam + _TOLERANCE:
+            starts_word = history[0] == EPSILON or spelling.ends_in_space[history[0]]
+            for arc in range(arcs.first_arc[state], arcs.first_arc[state + 1]):
+                if slots.costs[slot] - best + excess[arc] > limits.beam + _TOLERANCE:
                     continue
-                if arcs == out.first_arc[slot]:
-                    compute_hidden(model.network, histories[slot, new_at:], hidden[0])
-                unit, ends = label[arc], target[arc] == final
-                _copy(histories[slot], after)
-                old_cost = graph[arc]
-                if old.order:
-                    old_cost = _old_cost(old, old_spelling, unit, ends, old_history)
-                quick = _quick_cost(model, spelling, unit, starts_word, ends, new_history, hidden)
+                if count == out.first_arc[slot]:
+                    compute_hidden(
+                        models.new.network, history[slots.new_at :], hidden[0], hidden[2]
+                    )
+                unit, ends = arcs.label[arc], arcs.target[arc] == final
+                _copy(history, after)
+                old = arcs.graph[arc]
+                if models.old.order:
+                    old = _old_cost(models.old, models.old_spelling, unit, ends, old_history)
+                quick = _quick_cost(
+                    models.new, spelling, unit, starts_word, ends, after[slots.new_at :], hidden
+                )
                 if not spelling.silent[unit]:
                     _push(units, unit)
-                total = cost[arc] + weights.new * quick - weights.old * old_cost
+                total = arcs.cost[arc] + weights.new * quick - weights.old * old
                 total += weights.word * spelling.words[unit]
-                key = EMPTY_KEY if ends else _key(units)
-                into = _choose_slot(keys, costs, target[arc] * slots, 1 if ends else slots, key)
-                if costs[slot] + total < costs[into]:
-                    keys[into], costs[into] = key, costs[slot] + total
-                    _copy(after, histories[into])
-                out.target[arcs], out.origin[arcs], out.total[arcs] = into, arc, total
-                out.old[arcs], out.quick[arcs] = old_cost, quick
-                out.starts_word[arcs], wanted_keys[arcs] = starts_word, key
-                arcs += 1
-    out.first_arc[-2:] = arcs
-    for arc in range(arcs):
-        if keys[out.target[arc]] != wanted_keys[arc]:  # a better history took its slot
+                key, rivals = (EMPTY_KEY, 1) if ends else (_key(units), limits.slots)
+                into = _choose_slot(slots, arcs.target[arc] * limits.slots, rivals, key)
+                if slots.costs[slot] + total < slots.costs[into]:
+                    slots.keys[into], slots.costs[into] = key, slots.costs[slot] + total
+                    _copy(after, slots.histories[into])
+                out.target[count], out.origin[count], out.total[count] = into, arc, total
+                out.old[count], out.quick[count] = old, quick
+                out.starts_word[count], wanted_keys[count] = starts_word, key
+                count += 1
+    out.first_arc[-2] = out.first_arc[-1] = count
+    for arc in range(count):
+        if slots.keys[out.target[arc]] != wanted_keys[arc]:  # a better history has the slot
             out.total[arc] = np.inf
-    return _select(out, out.first_arc, out.target[:arcs], np.arange(arcs))
 
 
 @kernel
-def _select(arcs: Expansion, first_arc: Ints, target: Ints, kept: Longs) -> Expansion:
+def _survivors(arcs: Expansion, beam: float, breadth: float) -> Expansion:
+    excess = arc_excess(arcs.first_arc, arcs.target[: arcs.first_arc[-1]], arcs.total, False)
+    threshold = _threshold(excess, beam, breadth)
+    out, count, states = arcs, 0, 0  # in place, since arcs and states only move down
+    number = np.empty(len(arcs.first_arc) - 1, np.int32)
+    for slot in range(len(number)):
+        number[slot], first = states, count
+        for arc in range(arcs.first_arc[slot], arcs.first_arc[slot + 1]):
+            if excess[arc] < threshold:
+                out.target[count], out.origin[count] = arcs.target[arc], arcs.origin[arc]
+                out.total[count], out.old[count] = arcs.total[arc], arcs.old[arc]
+                out.quick[count], out.starts_word[count] = arcs.quick[arc], arcs.starts_word[arc]
+                count += 1
+        if count > first:
+            out.first_arc[states] = first
+            states += 1
+    for arc in range(count):
+        out.target[arc] = number[out.target[arc]]
+    out.first_arc[states] = out.first_arc[states + 1] = count
     return Expansion(
-        first_arc,
-        target,
-        arcs.origin[kept],
-        arcs.total[kept],
-        arcs.old[kept],
-        arcs.quick[kept],
-        arcs.starts_word[kept],
+        out.first_arc[: states + 2].copy(),
+        out.target[:count].copy(),
+        out.origin[:count],
+        out.total[:count],
+        out.old[:count],
+        out.quick[:count],
+        out.starts_word[:count],
     )
 
 
 @kernel
-def survivors(arcs: Expansion, beam: float, breadth: float) -> Expansion:
-    """The paths within the beam, as far as `breadth` arcs for each arc of the best path go."""
-    excess = arc_excess(arcs.first_arc, arcs.target, arcs.total, False)
-    within = excess[excess < beam + _TOLERANCE]
-    budget = breadth * np.sum(within < _TOLERANCE)
-    if budget < len(within):
-        beam = np.partition(within, int(budget))[int(budget)] - 2 * _TOLERANCE
-    kept = np.flatnonzero(excess < max(beam, 0.0) + _TOLERANCE)
-    source = np.repeat(np.arange(len(arcs.first_arc) - 1), np.diff(arcs.first_arc))
-    number = np.empty(len(arcs.first_arc) - 1, np.int32)
-    first_arc = np.empty(len(kept) + 2, np.int32)
-    states = 0
-    for at in range(len(kept)):
-        if at == 0 or source[kept[at]] != source[kept[at - 1]]:
-            number[source[kept[at]]], first_arc[states] = states, at
-            states += 1
-    number[-1], first_arc[states : states + 2] = states, len(kept)
-    return _select(arcs, first_arc[: states + 2], number[arcs.target[kept]], kept)
+def _threshold(excess: Doubles, beam: float, breadth: float) -> float:
+    """The excess below which arcs survive, found by bisection if the beam leaves too many."""
+    low, high = _TOLERANCE, beam + _TOLERANCE
+    budget = breadth * _count_below(excess, low)
+    if _count_below(excess, high) <= budget:
+        return high
+    high = min(high, _WIDEST_BEAM)
+    for _ in range(_BISECTIONS):
+        middle = (low + high) / 2
+        low, high = (middle, high) if _count_below(excess, middle) <= budget else (low, middle)
+    return low
+
+
+@inner_kernel
+def _count_below(values: Doubles, limit: float) -> int:
+    count = 0
+    for at in range(len(values)):
+        count += values[at] < limit
+    return count
 
 
 @kernel

@@ -10,7 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...pipeline.compiled import Floats, Ints, vector_kernel
-from .layers import Products, Softmax, States, add_product, fill_row
+from .inner import inner_kernel
+from .layers import Products, Softmax, States, dot, prepare_row
 from .ngram import read_history
 
 
@@ -18,7 +19,7 @@ class FeedForward(NamedTuple):
     context: int  # tokens of history; 0 stands for no network
     inputs: Products  # a token's share of the first layer, at each distance in turn
     first_bias: Floats
-    deep: Floats
+    deep: Floats  # the further hidden layers, each transposed
     deep_bias: Floats
     projection: Floats
     outputs: Products  # a token's vector, carried back through the projection
@@ -33,7 +34,7 @@ class FeedForward(NamedTuple):
             len(by_distance),
             Products.of(vectors, np.hstack(list(by_distance))),
             weights["first_bias"],
-            weights["deep"],
+            np.ascontiguousarray(weights["deep"].transpose(0, 2, 1)),
             weights["deep_bias"],
             projection,
             Products.of(embedding, projection.T),
@@ -57,45 +58,41 @@ def _no_network() -> FeedForward:
 NO_NETWORK = _no_network()
 
 
-@vector_kernel
-def compute_hidden(network: FeedForward, history: Ints, hidden: Floats) -> None:
-    width, rows = len(hidden), network.inputs.rows
+@inner_kernel
+def compute_hidden(network: FeedForward, history: Ints, hidden: Floats, spare: Floats) -> None:
+    """Fill `hidden` with the last hidden layer. `spare` is as long, and is overwritten."""
+    width = len(hidden)
     for unit in range(width):
-        hidden[unit] = network.first_bias[unit]
+        spare[unit] = network.first_bias[unit]
     for back in range(network.context):
-        if not network.inputs.ready[history[back]]:
-            fill_row(network.inputs, history[back])
-        share = rows[history[back], back * width : (back + 1) * width]
+        prepare_row(network.inputs, history[back])
+        share = network.inputs.rows[history[back], back * width :]
         for unit in range(width):
-            hidden[unit] += share[unit]
-    _rectify(hidden, hidden)
+            spare[unit] += share[unit]
+    _rectify(spare, hidden)
     for layer in range(len(network.deep)):
-        total = network.deep_bias[layer].copy()
-        add_product(hidden, network.deep[layer], total)
-        _rectify(total, hidden)
+        for unit in range(width):
+            spare[unit] = network.deep_bias[layer, unit] + dot(hidden, network.deep[layer, unit])
+        _rectify(spare, hidden)
 
 
-@vector_kernel
+@inner_kernel
 def _rectify(values: Floats, out: Floats) -> None:
     for unit in range(len(values)):
         out[unit] = values[unit] if values[unit] > 0 else np.float32(0)
 
 
-@vector_kernel
+@inner_kernel
 def output_cost(network: FeedForward, hidden: Floats, token: int) -> float:
-    if not network.outputs.ready[token]:
-        fill_row(network.outputs, token)
-    rows, logit = network.outputs.rows, network.softmax.bias[token]
-    for unit in range(len(hidden)):
-        logit += hidden[unit] * rows[token, unit]
-    return -float(logit)
+    prepare_row(network.outputs, token)
+    return -float(network.softmax.bias[token] + dot(hidden, network.outputs.rows[token]))
 
 
 @vector_kernel
 def _hidden_layers(network: FeedForward, previous: Ints, tokens: Ints) -> Floats:
     hidden = np.empty((len(tokens), len(network.first_bias)), np.float32)
-    history = np.empty(network.context, np.int32)
+    history, spare = np.empty(network.context, np.int32), np.empty_like(network.first_bias)
     for position in range(len(tokens)):
         read_history(previous, tokens, position, history)
-        compute_hidden(network, history, hidden[position])
+        compute_hidden(network, history, hidden[position], spare)
     return hidden

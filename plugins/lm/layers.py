@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...pipeline.compiled import Flags, Floats, Ints, vector_kernel
+from .inner import inner_kernel
 
 _LOGITS_AT_ONCE = 1 << 22
 
@@ -17,32 +18,35 @@ class Products(NamedTuple):
     """
 
     vectors: Floats
-    weight: Floats
+    weight: Floats  # transposed
     rows: Floats
     ready: Flags
 
     @classmethod
     def of(cls, vectors: Floats, weight: Floats) -> Self:
         rows = np.empty((len(vectors), weight.shape[1]), np.float32)
-        return cls(vectors, np.ascontiguousarray(weight), rows, np.zeros(len(vectors), np.bool_))
+        return cls(vectors, np.ascontiguousarray(weight.T), rows, np.zeros(len(vectors), np.bool_))
+
+
+@inner_kernel
+def dot(left: Floats, right: Floats) -> np.float32:
+    total = np.float32(0)
+    for at in range(len(left)):
+        total += left[at] * right[at]
+    return total
 
 
 @vector_kernel
-def add_product(vector: Floats, weight: Floats, total: Floats) -> None:
-    for row in range(len(vector)):
-        value = vector[row]
-        if value != 0:
-            for column in range(len(total)):
-                total[column] += value * weight[row, column]
+def _fill_row(vector: Floats, weight: Floats, row: Floats) -> None:
+    for column in range(len(row)):
+        row[column] = dot(vector, weight[column])
 
 
-@vector_kernel
-def fill_row(products: Products, token: int) -> None:
-    total = np.zeros(products.weight.shape[1], np.float32)
-    add_product(products.vectors[token], products.weight, total)
-    for column in range(len(total)):
-        products.rows[token, column] = total[column]
-    products.ready[token] = True
+@inner_kernel
+def prepare_row(products: Products, token: int) -> None:
+    if not products.ready[token]:
+        _fill_row(products.vectors[token], products.weight, products.rows[token])
+        products.ready[token] = True
 
 
 class States(NamedTuple):
@@ -78,9 +82,6 @@ def _raw_costs(
 ) -> Floats:
     costs = np.empty(len(classes), np.float32)
     for position in range(len(classes)):
-        row, token = rows[position], classes[position]
-        logit = bias[token]
-        for column in range(embedding.shape[1]):
-            logit += vectors[row, column] * embedding[token, column]
-        costs[position] = -logit
+        token = classes[position]
+        costs[position] = -(bias[token] + dot(vectors[rows[position]], embedding[token]))
     return costs

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...pipeline.compiled import Floats, Ints, Longs, kernel
+from .inner import inner_kernel
 from .vocabulary import BOUNDARY
 
 EMPTY_KEY = 0x1234567
@@ -66,7 +67,7 @@ def set_backoff(table: Ngrams, key: int, backoff: float) -> None:
     table.keys[row, 0], table.values[row, _BACKOFF] = key, backoff
 
 
-@kernel
+@inner_kernel
 def ngram_cost(table: Ngrams, history: Ints, token: int) -> float:
     """Minus the log probability. The history has at least `order - 1` tokens."""
     keys, values = table.keys, table.values
@@ -81,7 +82,7 @@ def ngram_cost(table: Ngrams, history: Ints, token: int) -> float:
     return cost
 
 
-@kernel
+@inner_kernel
 def read_history(previous: Ints, tokens: Ints, position: int, history: Ints) -> None:
     """Fill `history` with the tokens before a position. `previous` is -1 at a sentence's start."""
     for back in range(len(history)):

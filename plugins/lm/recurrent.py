@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from ...pipeline.compiled import Floats, Ints, kernel, vector_kernel
-from .layers import Products, Softmax, States, fill_row
+from .inner import inner_kernel
+from .layers import Products, Softmax, States, prepare_row
 from .ngram import EMPTY_KEY, extend_key, find_row
 from .vocabulary import BOUNDARY
 
@@ -82,7 +83,7 @@ def _prefix_tree(previous: Ints, tokens: Ints) -> tuple[Ints, Ints, Ints, Ints]:
     return sorted_parent, sorted_token, levels, history
 
 
-@vector_kernel
+@inner_kernel
 def _tanh(x: np.float32) -> np.float32:
     """Lambert's continued fraction, within 1e-4. Unlike libm's, it can use SIMD."""
     x = x if x < _F(4.97) else _F(4.97)
@@ -92,7 +93,7 @@ def _tanh(x: np.float32) -> np.float32:
     return above / (_F(135135) + square * (_F(62370) + square * (_F(3150) + square * _F(28))))
 
 
-@vector_kernel
+@inner_kernel
 def _sigmoid(x: np.float32) -> np.float32:
     return _F(0.5) + _F(0.5) * _tanh(_F(0.5) * x)
 
@@ -113,8 +114,7 @@ def _step(
     admit, keep, news, show = gates.reshape(4, cells)  # torch's order
     for node in range(len(tokens)):
         token, parent = tokens[node], parents[node]
-        if not inputs.ready[token]:
-            fill_row(inputs, token)
+        prepare_row(inputs, token)
         for gate in range(len(gates)):
             gates[gate] = bias[gate] + inputs.rows[token, gate] + products[parent, gate]
         for cell in range(cells):

@@ -18,12 +18,13 @@ from ...pipeline.protocols import Normalizer
 from ...pipeline.search import Paths, k_best, prune
 from ...pipeline.symbols import Symbols
 from ...pipeline.utterance import Utterance
-from .expansion import Expansion, Limits, Tree, Weights, expand, survivors, token_tree
+from .expansion import Arcs, Expansion, Limits, Models, Tree, Weights, expand, token_tree
 from .loading import opened
-from .model import NO_QUICK_MODEL, QuickModel, TokenModel
+from .model import NO_QUICK_MODEL, TokenModel
 from .ngram import NO_NGRAMS
 from .settings import Settings
-from .spelling import Spelling, WrittenUnits, no_spelling, spell, spell_first_pass
+from .spelling import Spelling, no_spelling, spell, spell_first_pass
+from .written import WrittenUnits, spoken_form
 
 # A list's paths never meet, so one history a state is exact, and there is nothing to prune.
 _WHOLE_LIST = Limits(np.inf, 1, 1)
@@ -127,10 +128,10 @@ class Rescorer:
         # With no quick model to stand in for the LSTM, the first pass chooses the survivors.
         weights = Weights(settings.lm_weight, settings.subtracted, settings.word_penalty)
         weights = weights if model.has_quick_part else _UNWEIGHTED
-        arcs = self._expand(lattice, model.quick, units.new, units.old, weights, limits)
         two_steps = model.recurrent and (settings.recurrent_share or not model.has_quick_part)
         breadth = settings.breadth if two_steps and not is_list else np.inf
-        arcs = survivors(arcs, limits.beam, breadth)
+        models = Models(model.quick, units.new, self._old_ngrams, units.old)
+        arcs = expand(_arcs(lattice), models, weights, limits, breadth)
         scored = _scored(lattice, arcs, units.new)
         if not two_steps:
             return scored, None
@@ -140,22 +141,10 @@ class Rescorer:
     def _as_texts(self, lattice: Lattice, units: _Units, count: int) -> tuple[Scored, list[str]]:
         paths = k_best(lattice, count)
         listed = _as_list(lattice, paths)
-        arcs = self._expand(listed, NO_QUICK_MODEL, units.none, units.old, _UNWEIGHTED, _WHOLE_LIST)
-        normalizer = self.normalizer
-        texts = [normalizer.normalize(t).text for t in paths.texts] if normalizer else paths.texts
+        models = Models(NO_QUICK_MODEL, units.none, self._old_ngrams, units.old)
+        arcs = expand(_arcs(listed), models, _UNWEIGHTED, _WHOLE_LIST, np.inf)
+        texts = [spoken_form(text, self.normalizer) for text in paths.texts]
         return _scored(listed, arcs, units.none), texts
-
-    def _expand(
-        self,
-        lattice: Lattice,
-        model: QuickModel,
-        spelling: Spelling,
-        old_spelling: Spelling,
-        weights: Weights,
-        limits: Limits,
-    ) -> Expansion:
-        arrays = lattice.first_arc, lattice.target, lattice.label, lattice.costs, lattice.graph
-        return expand(*arrays, model, spelling, self._old_ngrams, old_spelling, weights, limits)
 
     def _run_recurrent(self, waiting: Sequence[tuple[Scored, Tree]]) -> None:
         if not waiting or not self._model:
@@ -213,6 +202,10 @@ def _as_list(lattice: Lattice, paths: Paths) -> Lattice:
     order = np.r_[paths.starts[:-1], inner]
     first_arc = np.r_[0, len(paths.texts) : len(order) + 1, len(order)].astype(np.int32)
     return lattice.rewired(first_arc, target[order], paths.arcs[order])
+
+
+def _arcs(lattice: Lattice) -> Arcs:
+    return Arcs(lattice.first_arc, lattice.target, lattice.label, lattice.costs, lattice.graph)
 
 
 def _scored(lattice: Lattice, arcs: Expansion, spelling: Spelling) -> Scored:

@@ -6,14 +6,12 @@ import numpy as np
 
 from ...pipeline.compiled import Doubles, Flags, Ints
 from ...pipeline.errors import InputError
-from ...pipeline.protocols import Normalizer
 from ...pipeline.symbols import WORD_START, Symbols
 from .vocabulary import RESERVED, UNKNOWN, Vocabulary, split_characters
 
 # A model that knows a smaller share of a decoder's pieces was trained on another segmentation.
 _LEAST_KNOWN_PIECES = 0.9
 _TOO_FEW_TO_JUDGE = 1_000
-_UNASKED = -1
 _NO_VOCABULARY = Vocabulary("word", RESERVED)
 
 
@@ -82,20 +80,3 @@ def _pieces(texts: list[str]) -> list[list[str]]:
 def _known_share(split: list[list[str]], vocabulary: Vocabulary) -> float:
     known = [each[0] in vocabulary.index for each in split if each]
     return sum(known) / len(known) if known else 1.0
-
-
-class WrittenUnits:
-    """Finds the units that a normalizer would respell, such as digits, asking about each once."""
-
-    def __init__(self, symbols: Symbols, normalizer: Normalizer | None) -> None:
-        self._texts, self._normalizer = symbols.spellings, normalizer
-        self._verdicts = np.full(len(symbols), _UNASKED, np.int8)
-
-    def occur_in(self, labels: Ints) -> bool:
-        if self._normalizer is None:
-            return False
-        for label in set(labels[self._verdicts[labels] == _UNASKED].tolist()):
-            text = self._texts[label].strip()
-            spoken = text if text == RESERVED[UNKNOWN] else self._normalizer.normalize(text).text
-            self._verdicts[label] = spoken != text
-        return bool(self._verdicts[labels].any())
