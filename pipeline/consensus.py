@@ -57,8 +57,8 @@ def consensus(lattice: Lattice, *, minimise: bool = True) -> Consensus:
         sausage = replace(lattice, graph=certain, acoustic=certain, alignments=None)
         return Consensus(sausage, np.flatnonzero(lattice.label).astype(np.int32), 0.0)
     lattice = _small_enough(lattice)
-    labels, word = np.unique(np.append(lattice.label, EPSILON), return_inverse=True)
-    word = word[:-1].astype(np.int32)
+    labels, index = np.unique(np.append(lattice.label, EPSILON), return_inverse=True)
+    word = index[:-1].astype(np.int32)
     source, costs = lattice.source, lattice.costs
     so_far = costs_from_start(lattice.first_arc, lattice.target, costs, True)
     share = np.exp(np.minimum(so_far[lattice.target] - so_far[source] - costs, 0))
@@ -71,7 +71,7 @@ def consensus(lattice: Lattice, *, minimise: bool = True) -> Consensus:
         beaten = posteriors.max(axis=1) > posteriors[positions, guess] + 1e-9
         if not minimise or not beaten.any():
             break
-        better = np.where(beaten, posteriors.argmax(axis=1), guess)
+        better = np.where(beaten, posteriors.argmax(axis=1), guess).astype(np.int32)
     return Consensus(*_sausage(lattice, labels.astype(np.int32), stats, guess), risk)
 
 

@@ -87,8 +87,8 @@ class Lattice:
             raise InputError("the arcs' arrays differ in length")
         if len(labels) and max(sources.max(), targets.max(), start, final) > 2 * len(labels):
             # State numbers are names; memory must follow the arcs, not the largest name.
-            names, dense = np.unique(np.r_[sources, targets, start, final], return_inverse=True)
-            dense = dense.astype(np.int32) + min(int(names[0]), 0)
+            names, ranks = np.unique(np.r_[sources, targets, start, final], return_inverse=True)
+            dense = ranks.astype(np.int32) + min(int(names[0]), 0)
             sources, targets = dense[: len(labels)], dense[len(labels) : -2]
             start, final = int(dense[-2]), int(dense[-1])
         fault, at = _find_fault(sources, targets, labels, graphs, acoustics, len(symbols))
@@ -192,7 +192,7 @@ class Lattice:
 
 def rank_costs(count: int) -> Doubles:
     """Costs for a list that has ranks only: the posterior falls as 1 / rank^1.5."""
-    return 1.5 * np.log(np.arange(1.0, count + 1))
+    return np.asarray(1.5 * np.log(np.arange(1.0, count + 1)))
 
 
 _FAULTS = (

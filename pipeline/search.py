@@ -134,7 +134,7 @@ def _extend_hash(text: int, points: Ints, start: int, end: int, ignore_spaces: b
     """Hash more characters. The lowest bit says that a space is due before the next one."""
     for at in range(start, end):
         if points[at] != _SPACE:
-            mixed = (text ^ (np.int64(points[at]) << 1)) * 0x2545F4914F6CDD1D
+            mixed = (text ^ (int(points[at]) << 1)) * 0x2545F4914F6CDD1D
             text = ((mixed ^ (mixed >> 29)) << 2) | 2
         elif text and not ignore_spaces:
             text |= 1
@@ -174,7 +174,7 @@ def _k_best(
                 text = _extend_hash(
                     text, points, point_starts[unit], point_starts[unit + 1], ignore_spaces
                 )
-                key = (np.int64(state), text & ~1 if state == final else text)
+                key = (int(state), text & ~1 if state == final else text)
                 if key in seen:
                     break
                 seen.add(key)
@@ -188,7 +188,7 @@ def _k_best(
             for other in range(first_arc[state], first_arc[state + 1]):
                 if other != arc:
                     extra = cost[other] + rest[target[other]] - rest[state]
-                    heapq.heappush(detours, (total + extra, step, np.int64(other)))
+                    heapq.heappush(detours, (total + extra, step, other + 0))  # widens to int64
     totals = np.array(found[1:])
     arcs = [0]
     starts = np.zeros(len(ends), np.int32)

@@ -16,6 +16,7 @@ from ...pipeline.registry import READERS
 from ...pipeline.utterance import Utterance
 from .source import Head, Reader, ReadOptions, Source
 from .streams import look_ahead
+from .vocabulary import STRIKES, SymbolTableError
 
 log = logging.getLogger(__name__)
 
@@ -23,14 +24,14 @@ _SPECIFIER = re.compile(r"((?:\w+,)*(?:ark|scp)(?:,\w+)*):(.*)", re.DOTALL)
 _KALDI_FLAGS = {"b", "t", "bg", "o", "no", "s", "ns", "cs", "ncs", "p", "np"}
 _JSON = re.compile(r'(\[\s*)?\{\s*"')
 # Our readers, in the order in which they are asked. Plain text takes what is left.
-_LINE_FORMATS = ("kaldi",)
+_LINE_FORMATS = ("kaldi", "sausage", "slf", "sphinx", "ctm", "kaldi-nbest", "transcripts")
 _JSON_FORMATS = (
     *("nbest", "azure", "aws", "deepgram", "clova", "web-speech", "google"),
     *("whisper", "sherpa-onnx", "pocketsphinx", "vosk"),
 )
 
 
-class _Input(NamedTuple):
+class Input(NamedTuple):
     target: str
     table: str | None = None  # `ark` or `scp`
     permissive: bool = False
@@ -44,19 +45,19 @@ def read(
 
     A bad utterance comes out with its `error` set. A broken file raises InputError.
     """
+    _ = options.table  # a broken table is one error, and not one for each utterance
     for given in [inputs] if isinstance(inputs, str | Path) else inputs:
-        found = _parse(given)
-        utterances = _read_one(found, options)
+        found = parse_input(given)
+        utterances = _blaming_the_table_once(_read_one(found, options))
         yield from _skipping_faults(utterances) if found.permissive else utterances
 
 
 def recognise(head: Head, name: str) -> Reader:
     is_json = _JSON.match(head.text)
-    others = sorted(
-        set(READERS.names())
-        - {*_LINE_FORMATS, *_JSON_FORMATS, "text", "sausage", "slf", "sphinx", "ctm", "kaldi-nbest"}
-    )
-    for format in (*_JSON_FORMATS, *others) if is_json else (*_LINE_FORMATS, *others, "text"):
+    installed = READERS.names()
+    others = sorted(set(installed) - {*_LINE_FORMATS, *_JSON_FORMATS, "text"})
+    order = (*_JSON_FORMATS, *others) if is_json else (*_LINE_FORMATS, *others, "text")
+    for format in filter(installed.__contains__, order):
         reader: Reader = READERS.load(format)
         if reader.recognises(head):
             return reader
@@ -64,20 +65,20 @@ def recognise(head: Head, name: str) -> Reader:
     raise InputError(f"{name}: JSON of no known recogniser; --format takes {formats}")
 
 
-def _parse(given: str | Path) -> _Input:
+def parse_input(given: str | Path) -> Input:
     name = str(given)
     # A file that exists is a file, whatever its name: a shell's `*` must not start commands.
     specifier = isinstance(given, str) and not os.path.lexists(name) and _SPECIFIER.fullmatch(name)
     if not specifier:
-        return _Input(name, "scp" if name.endswith((".scp", ".scp.gz")) else None)
+        return Input(name, "scp" if name.endswith((".scp", ".scp.gz")) else None)
     flags = specifier[1].split(",")
     tables = set(flags) - _KALDI_FLAGS
     if len(tables) != 1:
         raise InputError(f"{name}: give `ark` or `scp`, with options among b t bg o s cs p")
-    return _Input(specifier[2].strip() or "-", tables.pop(), "p" in flags and "np" not in flags)
+    return Input(specifier[2].strip() or "-", tables.pop(), "p" in flags and "np" not in flags)
 
 
-def _read_one(found: _Input, options: ReadOptions) -> Iterator[Utterance]:
+def _read_one(found: Input, options: ReadOptions) -> Iterator[Utterance]:
     is_pipe = found.table is not None and found.target.endswith("|")
     if is_pipe and not options.run_pipes:
         raise InputError(f"{found.target}: commands are run only from the command line")
@@ -95,8 +96,23 @@ def _read_one(found: _Input, options: ReadOptions) -> Iterator[Utterance]:
             head, stream = look_ahead(stream)
             reader = recognise(Head(head, options.encoding), name)
             if found.table and reader is READERS.load("text"):
-                reader = READERS.load("kaldi")  # which says what is wrong with the archive
+                reader = READERS.load("transcripts")  # in a table, the first field is a key
         yield from reader.read(Source(name, stream, options, path))
+
+
+def _blaming_the_table_once(utterances: Iterator[Utterance]) -> Iterator[Utterance]:
+    """Hold the first failures back: if the symbol table turns out wrong, that says it all."""
+    first: list[Utterance] = []
+    try:
+        for utterance in utterances:
+            first.append(utterance)
+            if not utterance.error or len(first) == STRIKES:
+                break
+    except InputError as error:
+        yield from () if isinstance(error, SymbolTableError) else first
+        raise
+    yield from first
+    yield from utterances
 
 
 def _skipping_faults(utterances: Iterator[Utterance]) -> Iterator[Utterance]:

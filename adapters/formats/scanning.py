@@ -32,7 +32,7 @@ def scan_integer(data: Bytes, start: int, end: int) -> tuple[int, int]:
     """The digits' value, or -1 if there are none or too many, and where they stop."""
     value, at = 0, start
     while at < end and _ZERO <= data[at] <= _NINE:
-        value = min(value * 10 + (np.int64(data[at]) - _ZERO), _MAX_INTEGER + 1)
+        value = min(value * 10 + (int(data[at]) - _ZERO), _MAX_INTEGER + 1)
         at += 1
     return (value if at > start and value <= _MAX_INTEGER else -1), at
 
@@ -57,14 +57,14 @@ def scan_real(data: Bytes, start: int, end: int) -> tuple[float, int]:
             at += 1
         if first == _I and second == _N:
             return sign * np.inf, at
-        return np.nan, (at if (first == _N or first == _B) and second == ord("a") else start)
+        return np.nan, (at if first in (_N, _B) and second == ord("a") else start)
     mantissa = digits = exponent = 0
     fraction = False
     while at < end:
         if _ZERO <= data[at] <= _NINE:
             digits += 1
             if mantissa < 10**17:
-                mantissa = mantissa * 10 + (np.int64(data[at]) - _ZERO)
+                mantissa = mantissa * 10 + (int(data[at]) - _ZERO)
                 exponent -= fraction
             else:
                 exponent += not fraction
@@ -111,7 +111,7 @@ def _distinct(data: Bytes, starts: Ints, ends: Ints) -> tuple[Bytes, Ints]:
         start, length = starts[field], ends[field] - starts[field]
         code = 0
         for at in range(start, start + length):
-            code = (code + np.int64(data[at])) * 0x2545F4914F6CDD1D
+            code = (code + int(data[at])) * 0x2545F4914F6CDD1D
         slot = (code >> 32) & (size - 1)
         while slots[slot] >= 0:
             other = slots[slot]

@@ -14,10 +14,11 @@ from ...pipeline.files import decode_lines
 from ...pipeline.lattice import Lattice
 from ...pipeline.utterance import Utterance
 from .limits import MAX_LINE_BYTES
-from .streams import CHUNK_BYTES, stream_of
+from .streams import BLOCK_BYTES, CHUNK_BYTES, stream_of
 from .vocabulary import SymbolTable, SymbolTableError, Vocabulary
 
 KALDI_ACOUSTIC_SCALE = 0.1
+KALDI_FRAME_SHIFT = 0.01  # seconds
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Head:
     def lines(self) -> list[str]:
         """The lines that are not blank. The last is left out if it may have been cut short."""
         lines = self.text.replace("\r\n", "\n").split("\n")
-        whole = lines[:-1] if len(self.data) >= CHUNK_BYTES and len(lines) > 2 else lines
+        whole = lines[:-1] if len(self.data) >= BLOCK_BYTES and len(lines) > 2 else lines
         return [line for line in whole if line.strip()]
 
 
@@ -72,6 +73,7 @@ class Source:
     stream: io.BufferedReader
     options: ReadOptions
     path: Path | None = None  # None for standard input and pipes
+    encoding: str | None = None  # of the stream, where it is not that of the options
 
     @property
     def stem(self) -> str:
@@ -84,11 +86,12 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         """The text in NFC, without line ends or byte order marks."""
-        return decode_lines(stream_of(self._short_lines()), self.name, self.options.encoding)
+        encoding = self.encoding or self.options.encoding
+        return decode_lines(stream_of(self._short_lines()), self.name, encoding)
 
     def utf8(self) -> io.BufferedReader:
         """The text as UTF-8, for compiled parsers."""
-        if codecs.lookup(self.options.encoding).name == "utf-8":
+        if codecs.lookup(self.encoding or self.options.encoding).name == "utf-8":
             return self.stream
         return stream_of(f"{line}\n".encode() for line in self.lines())
 
@@ -97,7 +100,7 @@ class Source:
         try:
             return Utterance(id, build())
         except SymbolTableError as error:
-            raise InputError(f"{self.name}, {place}: {error}") from error
+            raise SymbolTableError(f"{self.name}, {place}: {error}") from error
         except InputError as error:
             return Utterance.failed(id, f"{self.name}, {place}: {error}")
 

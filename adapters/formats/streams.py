@@ -1,7 +1,9 @@
 """Byte streams that are read a piece at a time."""
 
 import io
+import os
 import re
+import select
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +14,12 @@ from ...pipeline.errors import InputError
 from .limits import MAX_ENTRY_BYTES
 
 CHUNK_BYTES = 2**16
+BLOCK_BYTES = 4096  # a program that buffers its output writes this much or more at a time
+NEWLINE = re.compile(rb"\n")
 _READ_BYTES = 2**20
+_PAUSE_SECONDS = 0.1
+# A comment, a header or one of Kaldi's key lines does not yet tell the format.
+_PREAMBLE = re.compile(rb"\s*(?:#|;;|\w+=|\S+ \r?\n\Z|[{\[]\s*\Z|\Z)")
 
 
 class _Chunks(io.RawIOBase):
@@ -40,6 +47,8 @@ def look_ahead(stream: io.BufferedReader) -> tuple[bytes, io.BufferedReader]:
     try:
         while len(head) < CHUNK_BYTES and (chunk := stream.read1(CHUNK_BYTES - len(head))):
             head += chunk
+            if _is_telling(head) and _pauses(stream):
+                break
     except EOFError:  # truncated gzip data raises again when the reader gets there
         if not head:
             raise
@@ -50,6 +59,18 @@ def look_ahead(stream: io.BufferedReader) -> tuple[bytes, io.BufferedReader]:
             yield chunk
 
     return head, stream_of(chunks())
+
+
+def _is_telling(head: bytes) -> bool:
+    return len(head) >= BLOCK_BYTES or (head.endswith(b"\n") and not _PREAMBLE.match(head))
+
+
+def _pauses(stream: io.BufferedReader) -> bool:
+    """Whether a live source has nothing more to say for now, and waits for an answer."""
+    try:
+        return os.name == "posix" and not select.select([stream], [], [], _PAUSE_SECONDS)[0]
+    except ValueError:  # it has no descriptor that can be watched
+        return False
 
 
 class Window:

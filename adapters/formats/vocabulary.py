@@ -10,17 +10,17 @@ from typing import Self
 import numpy as np
 
 from ...pipeline.compiled import Flags, Ints
-from ...pipeline.errors import InputError, MalgilError
+from ...pipeline.errors import InputError
 from ...pipeline.files import read_lines
 from ...pipeline.symbols import EPSILON, WORD_START, Symbols
 
 _ROW = re.compile(r"[ \t]*([^ \t]+)[ \t]+([0-9]{1,10})[ \t]*")
 _ID = re.compile(r"[0-9]{1,9}")
 _MAX_UNUSED_IDS = 1_000_000
-_STRIKES = 3  # an input whose first lattices all miss the table has the wrong table
+STRIKES = 3  # an input whose first lattices all miss the table has the wrong table
 
 
-class SymbolTableError(MalgilError):
+class SymbolTableError(InputError):
     """The fault is in `--words`, so the rest of the input is not worth reading."""
 
 
@@ -98,7 +98,7 @@ class Vocabulary:
         self.table = table
         self.has_words = False  # once an input has spelled a word out, `7` is a word too
         self._keep_ids = keep_ids
-        self._pieces = table is not None and table.pieces
+        self._pieces = False
         self._fitted = self._missed = 0
 
     def from_ids(self, ids: Ints) -> tuple[Symbols, Ints]:
@@ -110,27 +110,29 @@ class Vocabulary:
             return self.table, ids
         self._missed += 1
         cause = f"id {unknown} is not in the symbol table; is --words the decoder's words.txt?"
-        hopeless = self._missed >= _STRIKES and not self._fitted
+        hopeless = self._missed >= STRIKES and not self._fitted
         raise SymbolTableError(cause) if hopeless else InputError(cause)
 
     def from_words(self, words: Sequence[str], index: Ints) -> tuple[Symbols, Ints]:
         """Arc `a` bears `words[index[a]]`. The table is used if it has them all."""
         self.has_words = True
-        if self.table and all(word in self.table.ids for word in words):
-            symbols: Symbols = self.table
-            labels = [self.table.ids[word] for word in words]
+        self._pieces = self._pieces or WORD_START in "".join(words)
+        table = self.table
+        if table and table.pieces == self._pieces and all(map(table.ids.__contains__, words)):
+            symbols: Symbols = table
+            labels = [table.ids[word] for word in words]
         else:
             own = {"<eps>": EPSILON}
             labels = [own.setdefault(word, len(own)) for word in words]
-            self._pieces = self._pieces or WORD_START in "".join(words)
             symbols = Symbols(list(own), pieces=self._pieces)
         return symbols, np.array(labels, np.int32)[index]
 
     def from_tokens(self, tokens: Sequence[str]) -> tuple[Symbols, Ints]:
         """Labels for tokens that are all ids, or else words."""
-        if not self.has_words and all(map(_ID.fullmatch, tokens)):
-            return self.from_ids(np.array(tokens, np.int32))
         if not self.has_words:
+            ids = ["0" if token == "<eps>" else token for token in tokens]
+            if all(map(_ID.fullmatch, ids)):
+                return self.from_ids(np.array(ids, np.int32))
             self.expect_words(tokens)
         return self.from_words(tokens, np.arange(len(tokens), dtype=np.int32))
 

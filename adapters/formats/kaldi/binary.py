@@ -5,13 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ....pipeline.compiled import Bytes, Doubles, Ints, kernel
+from ....pipeline.compiled import Bytes, kernel
 from ....pipeline.errors import InputError
 from ....pipeline.lattice import Lattice
 from ..limits import MAX_ARCS, MAX_ENTRY_BYTES
 from ..source import KALDI_ACOUSTIC_SCALE, Source
 from ..streams import Window
-from .arcs import Arcs
+from .arcs import Arcs, Columns
+from .tables import TRUNCATED, take_exactly
 
 MAGIC = b"\xd6\xfd\xb2\x7e"
 PREFIX = MAGIC + b"\x06\0\0\0vector"
@@ -24,7 +25,6 @@ _WEIGHTS = {
     b"lattice8": (8, False),
 }
 _WHOLE, _SHORT, _TOO_LARGE = range(3)
-_TRUNCATED = "the archive is truncated"
 
 
 def take_binary(window: Window, source: Source) -> Callable[[], Lattice]:
@@ -39,14 +39,14 @@ def take_binary(window: Window, source: Source) -> Callable[[], Lattice]:
             limits = f"{MAX_ARCS:,} arcs or {MAX_ENTRY_BYTES >> 20} MiB"
             raise InputError(f"a count is damaged, or the lattice is over the limit of {limits}")
         if not window.grow():
-            raise InputError(_TRUNCATED)
+            raise InputError(TRUNCATED)
     window.at += size
 
     def build() -> Lattice:
-        sound, *arrays = _unpack(data[:size], states, width, compact, count, transitions)
+        sound, columns = _unpack(data[:size], states, width, compact, count, transitions)
         if not sound or not -1 <= start < max(states, 1):
             raise InputError(f"the start or an arc's end is not among the {states} states")
-        arcs = Arcs(start, states, *arrays)
+        arcs = Arcs(compact, start, states, *columns)
         scale = source.options.scale_or(KALDI_ACOUSTIC_SCALE)
         return arcs.lattice(*source.vocabulary.from_ids(arcs.word), scale)
 
@@ -54,15 +54,11 @@ def take_binary(window: Window, source: Source) -> Callable[[], Lattice]:
 
 
 def _take_header(window: Window) -> tuple[int, bool, int, int]:
-    fixed = window.take(len(PREFIX) + 4)
-    if len(fixed) < len(PREFIX) + 4:
-        raise InputError(_TRUNCATED)
+    fixed = take_exactly(window, len(PREFIX) + 4)
     if not fixed.startswith(PREFIX):
         raise InputError("the entry is not a vector FST")
     arc_type = window.take(min(int.from_bytes(fixed[-4:], "little"), 32))
-    counts = window.take(COUNTS.size)
-    if len(counts) < COUNTS.size:
-        raise InputError(_TRUNCATED)
+    counts = take_exactly(window, COUNTS.size)
     if arc_type not in _WEIGHTS:
         raise InputError(f"an FST of arc type {arc_type.decode('latin-1')!r} is not a lattice")
     _, flags, _, start, states, _ = COUNTS.unpack(counts)
@@ -123,7 +119,7 @@ def _measure(data: Bytes, states: int, width: int, compact: bool) -> tuple[int, 
 @kernel
 def _unpack(
     data: Bytes, states: int, width: int, compact: bool, arcs: int, transition_count: int
-) -> tuple[bool, Ints, Ints, Ints, Doubles, Doubles, Ints, Ints]:
+) -> tuple[bool, Columns]:
     """Read bytes that `_measure` has passed. False if an arc leads out of the states."""
     room = arcs + states
     source, target = np.empty(room, np.int32), np.empty(room, np.int32)
@@ -160,8 +156,7 @@ def _unpack(
                 at += 8
             n += arc >= 0 or graph[n] != np.inf
             arc += 1
-    return (
-        sound,
+    return sound, (
         source[:n],
         target[:n],
         word[:n],

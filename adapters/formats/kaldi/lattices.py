@@ -1,4 +1,4 @@
-"""Kaldi archives: a key, a space, and an object whose first bytes say what it is."""
+"""Kaldi's lattice archives: a key, a space, and an object whose first byte says what it is."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,19 +6,15 @@ from collections.abc import Callable, Iterator
 from ....pipeline.errors import InputError
 from ....pipeline.lattice import Lattice
 from ....pipeline.utterance import Utterance
-from ..limits import MAX_KEY_BYTES, MAX_LINE_BYTES
 from ..source import Head, Source
 from ..streams import Window
-from ..vocabulary import decode
 from .binary import MAGIC, take_binary
+from .tables import TRUNCATED, keys, open_window, take_line
 from .text import take_text
 
-_BLANK, _NOT_BLANK, _NEWLINE = re.compile(rb"\s"), re.compile(rb"\S"), re.compile(rb"\n")
-_BINARY = re.compile(rb"\s*\S+ (" + MAGIC + rb"|\0B)")
-_NUMBER = r"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf\w*|nan|badnumber)"
-_ROW = rf"\d+(?:[ \t]+\d+(?:[ \t]+\S+){{1,2}})?[ \t]+{_NUMBER},{_NUMBER}(?:,[\d_]*)?"
-_WEIGHTED_ROW = re.compile(rf"\s*{_ROW}\s*", re.IGNORECASE)
-_BARE_ARC = re.compile(r"\s*\d+[ \t]+\d+(?:[ \t]+\S+){1,2}\s*")
+_BINARY = re.compile(rb"\s*\S+ " + MAGIC)
+_COST = r"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf|infinity|nan|badnumber)"
+_WEIGHT = re.compile(rf"{_COST},{_COST}(?:,[\d_]*)?", re.IGNORECASE)
 _EMPTY_ENTRIES = re.compile(r"(?:\S+ \r?\n\r?\n)+")
 
 
@@ -26,57 +22,48 @@ class ArchiveReader:
     def recognises(self, head: Head) -> bool:
         if _BINARY.match(head.data) or _EMPTY_ENTRIES.fullmatch(head.text):
             return True
-        first = head.lines[:50]
-        if any(_BARE_ARC.fullmatch(line) and len(line) < MAX_KEY_BYTES for line in first[1:]):
-            # Without a weight in sight, only a lone state number tells rows from sentences.
-            if any(line.strip().isdecimal() for line in head.lines[2:]):
-                return len(first[0].split()) == 1
-        return any(
-            _WEIGHTED_ROW.fullmatch(line)
-            for line in first
-            if "." in line or "\t" in line or line.count(",") == 2
-        )
+        lines = [line.split() for line in head.lines[:200]]
+        rows = [fields for fields in lines if is_row(fields)]
+        if any(len(fields) > 3 and _WEIGHT.fullmatch(fields[-1]) for fields in rows):
+            return 2 * len(rows) >= len(lines) or len(lines[0]) == 1
+        if not rows or len(lines[0]) > 1 or any(len(f) > 1 and not is_row(f) for f in lines):
+            return False
+        # Without weighted arcs: Kaldi's own space after the key, or an arc and a final state.
+        sizes = {len(fields) for fields in rows}
+        return head.lines[0].endswith(" ") or bool(sizes & {3, 4} and sizes & {1, 2})
 
     def read(self, source: Source) -> Iterator[Utterance]:
-        is_binary = _BINARY.match(source.stream.peek(MAX_KEY_BYTES))
-        window = Window(source.stream if is_binary else source.utf8())
-        while window.skip_until(_NOT_BLANK):
-            place = f"byte {window.offset}"
+        window = open_window(source)
+        for key in keys(window, source.name):
+            offset = window.offset
             try:
-                key = _take_key(window)
-                place = f"utterance {key} at {place}"
                 build = take_object(window, source)
             except InputError as error:
-                raise InputError(f"{source.name}, {place}: {error}") from error
+                place = f"{source.name}, byte {offset}, utterance {key!r}"
+                raise InputError(f"{place}: {error}") from error
             yield source.utterance(key, f"utterance {key}", build)
+
+
+def is_row(fields: list[str]) -> bool:
+    """Whether a line's fields look like an arc or a final state."""
+    if not 1 <= len(fields) <= 5 or not fields[0].isdecimal():
+        return False
+    if len(fields) == 2:
+        return bool(_WEIGHT.fullmatch(fields[1]))
+    return len(fields) == 1 or fields[1].isdecimal()
 
 
 def take_object(window: Window, source: Source) -> Callable[[], Lattice]:
     """Pass what follows a key and its space. Gives what builds its lattice."""
     first = window.peek(1)
     if not first:
-        raise InputError("the archive is truncated")
+        raise InputError(TRUNCATED)
     if first == MAGIC[:1]:
         return take_binary(window, source)
-    if first in b"\0[":
-        from .sausages import take_sausage
-
-        return take_sausage(window, source)
-    rest = window.take_until(_NEWLINE, MAX_LINE_BYTES).strip()
-    if rest:
+    if rest := take_line(window).strip():
         shown = rest[:30].decode(errors="replace")
-        raise InputError(f"{shown!r} follows the key; a key has no spaces and ends its line")
-    window.take(1)
+        raise InputError(f"the key is followed by {shown!r}, not by a lattice; keys have no spaces")
     return take_text(window, source)
-
-
-def _take_key(window: Window) -> str:
-    key = window.take_until(_BLANK, MAX_KEY_BYTES)
-    if len(key) > MAX_KEY_BYTES or min(key) < ord(" "):
-        raise InputError("no key is here; the archive is damaged, or text needs --encoding")
-    if window.peek(1) == b" ":
-        window.take(1)
-    return decode(key, "the key").lstrip("\ufeff")
 
 
 READER = ArchiveReader()

@@ -13,6 +13,7 @@ from ....pipeline.utterance import Utterance
 from ..source import Source
 from ..streams import CHUNK_BYTES, Window
 from .lattices import take_object
+from .sausages import take_sausage
 
 _ROW = re.compile(r"(\S+)\s+(.+?)(?::([0-9]{1,18}))?")
 
@@ -40,6 +41,8 @@ def _load(source: Source, name: str, offset: int) -> Lattice:
             raise InputError(f"{name}: no such file")
         with open_bytes(path) as stream:
             stream.seek(offset, io.SEEK_SET)
-            return take_object(Window(stream, CHUNK_BYTES), source)()
+            window = Window(stream, CHUNK_BYTES)
+            is_sausage = window.peek(1) in (b"\0", b"[")
+            return (take_sausage if is_sausage else take_object)(window, source)()
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}") from error

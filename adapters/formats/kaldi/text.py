@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ....pipeline.compiled import Bytes, Doubles, Ints, kernel
+from ....pipeline.compiled import Bytes, Ints, kernel
 from ....pipeline.errors import InputError
 from ....pipeline.lattice import Lattice
 from ....pipeline.symbols import Symbols
@@ -21,7 +21,8 @@ from ..scanning import (
 from ..source import KALDI_ACOUSTIC_SCALE, Source
 from ..streams import Window
 from ..vocabulary import Vocabulary
-from .arcs import Arcs
+from .arcs import Arcs, Columns
+from .tables import TRUNCATED
 
 _COMMA, _UNDERSCORE = b",_"
 _MAX_FIELDS = 5
@@ -43,7 +44,7 @@ def take_text(window: Window, source: Source) -> Callable[[], Lattice]:
         symbols, labels = _labels(data, arcs, bounds, source.vocabulary)
         # Kaldi lets the last blank line be missing, but then rows must not be.
         if not closed and not np.isin(arcs.target, np.append(arcs.source, arcs.final)).all():
-            raise InputError("the archive is truncated")
+            raise InputError(TRUNCATED)
         return arcs.lattice(symbols, labels, source.options.scale_or(KALDI_ACOUSTIC_SCALE))
 
     return build
@@ -52,12 +53,12 @@ def take_text(window: Window, source: Source) -> Callable[[], Lattice]:
 def _arcs_of(data: Bytes, rows: int) -> tuple[Arcs, Ints]:
     if rows > MAX_ARCS:
         raise InputError(f"{rows:,} rows are over the limit of {MAX_ARCS:,}")
-    bad, final, bounds, *arrays = _parse(data, rows)
+    bad, compact, final, bounds, columns = _parse(data, rows)
     if bad >= 0:
         before = data[:bad].tobytes().count(b"\n")
         row = data[bad : bad + 60].tobytes().split(b"\n")[0].decode(errors="replace")
         raise InputError(f"row {before + 1} is no arc or final state: {row!r}")
-    return Arcs(int(arrays[0][0]) if rows else -1, final, *arrays), bounds
+    return Arcs(compact, int(columns[0][0]) if rows else -1, final, *columns), bounds
 
 
 def _labels(data: Bytes, arcs: Arcs, bounds: Ints, vocabulary: Vocabulary) -> tuple[Symbols, Ints]:
@@ -93,7 +94,7 @@ def _weight(
 ) -> tuple[float, float, int]:
     """Read `graph,acoustic[,3_4_4]`. Gives the costs and the new count of ids, or -1 for it."""
     graph, comma = scan_real(data, start, end)
-    if comma == start or comma == end or data[comma] != _COMMA:
+    if not start < comma < end or data[comma] != _COMMA:
         return 0.0, 0.0, -1
     acoustic, at = scan_real(data, comma + 1, end)
     if at == comma + 1 or (at < end and data[at] != _COMMA):
@@ -108,11 +109,9 @@ def _weight(
 
 
 @kernel
-def _parse(
-    data: Bytes, rows: int
-) -> tuple[int, int, Ints, Ints, Ints, Ints, Doubles, Doubles, Ints, Ints]:
-    """Gives where the first bad row starts or -1, the final state, each word's bounds, and
-    the arrays of `Arcs`. A word that is no number has id -1."""
+def _parse(data: Bytes, rows: int) -> tuple[int, bool, int, Ints, Columns]:
+    """Gives where the first bad row starts or -1, whether arcs are compact, the final state, each
+    word's bounds, and the arrays of `Arcs`. A word that is no number has id -1."""
     source, target = np.zeros(rows, np.int32), np.full(rows, -1, np.int32)
     word, bounds = np.zeros(rows, np.int32), np.zeros((2, rows), np.int32)
     graph, acoustic = np.zeros(rows), np.zeros(rows)
@@ -159,15 +158,5 @@ def _parse(
     for row in range(rows):
         if target[row] < 0:
             target[row] = final
-    return (
-        bad,
-        final,
-        bounds,
-        source,
-        target,
-        word,
-        graph,
-        acoustic,
-        transitions[:ids].copy(),
-        spans,
-    )
+    columns = source, target, word, graph, acoustic, transitions[:ids].copy(), spans
+    return bad, not seen_plain, final, bounds, columns

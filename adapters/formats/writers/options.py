@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ....pipeline.errors import InputError
+from ..source import KALDI_FRAME_SHIFT
 from ..vocabulary import SymbolTable
 
 OutputFormat = Literal[
@@ -19,7 +20,7 @@ class WriteOptions:
     mbr: bool = False  # transcripts and CTM: the fewest expected word errors, not the best path
     units: bool = False  # results: the decoder's pieces as they are, not joined into words
     nbest: int = 20
-    frame_shift: float = 0.01  # seconds for each of Kaldi's transition ids
+    frame_shift: float = KALDI_FRAME_SHIFT  # seconds for each transition id
     max_arcs: int = 100  # in a picture
 
     def __post_init__(self) -> None:
