@@ -1,0 +1,1 @@
+"""The server: our websocket protocol, Rasa's and Wyoming's, and the playground page."""

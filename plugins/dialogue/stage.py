@@ -1,0 +1,117 @@
+"""The stage that applies `asked_slot` and `offered` to the frame."""
+
+from collections.abc import Mapping, Sequence
+
+from ...pipeline.frame import Component, Frame, Label
+from ...pipeline.protocols import Normalizer, Phonemizer
+from ...pipeline.stage import Stage
+from ...pipeline.utterance import Context, Utterance
+from .choices import Offer, Pick
+from .names import Names
+from .wording import Phrasebook, Wording
+
+
+class Dialogue(Stage):
+    """Let a bare answer fill the slot that was asked for, and a choice pick a candidate.
+
+    An answer moves only between the slots of one `interchangeable` group; without groups, between
+    any. A slot in `stand_ins` answers a question for the slots listed there, and stays what it
+    is. An answer takes the asked slot's action from `actions`. A candidate that is picked when no
+    slot was asked for goes in `picked_slot`.
+    """
+
+    needs = frozenset({"frame"})
+    gives = frozenset({"frame"})
+
+    def __init__(
+        self,
+        interchangeable: Sequence[Sequence[str]] | None = None,
+        stand_ins: Mapping[str, Sequence[str]] | None = None,
+        actions: Mapping[str, str] | None = None,
+        picked_slot: str = "choice",
+        wording: Wording | None = None,
+        normalizer: Normalizer | None = None,
+        phonemizer: Phonemizer | None = None,
+    ) -> None:
+        self.interchangeable = interchangeable
+        self.stand_ins = stand_ins or {}
+        self.actions = actions or {}
+        self.picked_slot = picked_slot
+        self.phrasebook = Phrasebook(wording or Wording())
+        self.names = Names(normalizer, phonemizer)
+
+    def process(self, utterance: Utterance) -> None:
+        frame, context = utterance.frame, utterance.context
+        if frame is None or not frame.text:
+            return
+        if context.offered and self._choose(utterance, frame):
+            return
+        if context.asked_slot:
+            self._answer(frame, context.asked_slot)
+
+    def _interchanges(self, slot: str, other: str) -> bool:
+        if slot == other or self.interchangeable is None:
+            return True
+        return any(slot in group and other in group for group in self.interchangeable)
+
+    def _answer(self, frame: Frame, asked: str) -> None:
+        if len(frame.components) != 1:
+            return
+        answer = frame.components[0]
+        if not self.phrasebook.is_bare(frame.text, (answer.start, answer.end)):
+            return
+        if asked not in self.stand_ins.get(answer.slot, ()):
+            if not self._interchanges(answer.slot, asked):
+                return
+            answer.slot = asked
+        self._act(frame, asked, answer.confidence)
+
+    def _act(self, frame: Frame, slot: str, confidence: float) -> None:
+        if slot in self.actions:
+            frame.action = Label(self.actions[slot], confidence)
+
+    def _choose(self, utterance: Utterance, frame: Frame) -> bool:
+        """Put the picked candidate in the frame, if there is one."""
+        context = utterance.context
+        offer = Offer(context.offered, self.phrasebook, self.names)
+        slot = context.asked_slot or self.picked_slot
+        if pick := offer.bare_pick(utterance.hypotheses):
+            frame.text, frame.components = pick.text, [_component(pick, slot, context)]
+            self._act(frame, slot, pick.confidence)
+            return True
+        if self.phrasebook.is_negative(frame.text):
+            return False
+        if pick := offer.by_ordinal(frame.text) or self._named(offer, frame):
+            self._replace(frame, _component(pick, self._slot_for(frame) or slot, context))
+        return pick is not None
+
+    def _named(self, offer: Offer, frame: Frame) -> Pick | None:
+        start = self.phrasebook.start_of(frame.text)
+        spans = [
+            (component.start, component.end)
+            for component in frame.components
+            if component.start >= start and self._interchanges(component.slot, self.picked_slot)
+        ]
+        return offer.by_name(frame.text, spans)
+
+    def _slot_for(self, frame: Frame) -> str | None:
+        """The slot that the sentence's own action is about."""
+        action = frame.action and frame.action.value
+        slots = (slot for slot, each in self.actions.items() if each == action)
+        return next((slot for slot in slots if self._interchanges(slot, self.picked_slot)), None)
+
+    def _replace(self, frame: Frame, picked: Component) -> None:
+        """Put the pick in place of the components that it overlaps, in their role if it fits."""
+        kept = [picked]
+        for component in frame.components:
+            if component.end <= picked.start or component.start >= picked.end:
+                kept.append(component)
+            elif self._interchanges(component.slot, picked.slot):
+                picked.slot = component.slot
+        frame.components = sorted(kept, key=lambda component: component.start)
+
+
+def _component(pick: Pick, slot: str, context: Context) -> Component:
+    place, (start, end) = context.offered[pick.position], pick.span
+    heard = pick.text[start:end]
+    return Component(slot, place.name, heard, start, end, round(pick.confidence, 4), place=place)
