@@ -1,7 +1,7 @@
 """The rules and the lexicon as an automaton that reads one syllable a step.
 
-A state is the coda that waits to be said. Each step is worked out the first time it is taken and then
-remembered, so starting costs nothing and a syllable costs one dictionary look-up.
+A state is the coda that waits to be said. Each step is worked out the first time it is taken and
+then kept, so starting costs nothing and a syllable costs one dictionary look-up.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from .rules import NEUTRAL, Junction, join, vowel_sound
 # More syllables than everyday Korean has, and a bound on the memory that random ones can take.
 MAX_STEPS_A_STATE = 2500
 
-# The phonemes said, how many of them the previous syllable wrote, how many this one wrote, and the next state.
+# The phonemes said, how many the previous syllable and this one each wrote, and the next state.
 Step = tuple[bytes, int, int, "State"]
 # What must precede, how many syllables of it, what must follow, and the step taken then.
 Special = tuple[tuple[str, ...], int, tuple[str, ...], Step]

@@ -18,7 +18,9 @@ from .spelling import align, guess
 from .variants import MAX_PRONUNCIATIONS
 
 INVENTORY = tuple(sorted(ENGLISH))
-WORD = re.compile("[A-Za-zÀ-ÖØ-öø-ɏ][A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u036f]*(?:['’][A-Za-z]+)*")
+WORD = re.compile(
+    r"\b[ap]\.m\.|" "[A-Za-zÀ-ÖØ-öø-ɏ][A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u036f]*(?:['’][A-Za-z]+)*"
+)
 LONGEST_COMPOUND = 30
 SHORTEST_PART = 4
 LONGEST_ACRONYM = 4
@@ -71,7 +73,7 @@ def _readings(written: str) -> list[Phonemes]:
 def _unlisted(word: str, is_acronym: bool) -> list[str]:
     """Spelled out, or as a listed word with an s, or as two listed words, or else by rule."""
     if is_acronym or set(word).isdisjoint("aeiouy"):
-        return [sound for letter in word if letter != "'" for sound in _listed(f"{letter}.")[0]]
+        return [sound for letter in word if letter.isalpha() for sound in _listed(f"{letter}.")[0]]
     if word.endswith("s") and (stem := _listed(word[:-1].removesuffix("'"))):
         return stem[0] + _plural(stem[0][-1])
     if len(word) <= LONGEST_COMPOUND:

@@ -1,5 +1,7 @@
 """The letters of a Hangul syllable, and the phoneme symbols that stand for them."""
 
+from functools import cache
+
 FIRST_SYLLABLE = 0xAC00
 ONSETS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
 VOWELS = "ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅘㅙㅚㅛㅜㅝㅞㅟㅠㅡㅢㅣ"
@@ -7,8 +9,9 @@ CODAS = ("", *"ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇ�
 SILENT = "ㅇ"
 
 ONSET_SYMBOLS = {
-    "ㄱ": "g", "ㄲ": "gg", "ㅋ": "k", "ㄷ": "d", "ㄸ": "dd", "ㅌ": "t", "ㅂ": "b", "ㅃ": "bb", "ㅍ": "p",
-    "ㅈ": "j", "ㅉ": "jj", "ㅊ": "ch", "ㅅ": "s", "ㅆ": "ss", "ㅎ": "h", "ㄴ": "n", "ㅁ": "m", "ㄹ": "r",
+    "ㄱ": "g", "ㄲ": "gg", "ㅋ": "k", "ㄷ": "d", "ㄸ": "dd", "ㅌ": "t", "ㅂ": "b", "ㅃ": "bb",
+    "ㅍ": "p", "ㅈ": "j", "ㅉ": "jj", "ㅊ": "ch", "ㅅ": "s", "ㅆ": "ss", "ㅎ": "h", "ㄴ": "n",
+    "ㅁ": "m", "ㄹ": "r",
 }  # fmt: skip
 VOWEL_SYMBOLS = {
     "ㅏ": "a", "ㅐ": "ae", "ㅓ": "eo", "ㅔ": "e", "ㅗ": "o", "ㅜ": "u", "ㅡ": "eu", "ㅣ": "i",
@@ -19,12 +22,12 @@ VOWEL_SYMBOLS = {
 CODA_SYMBOLS = {"ㄱ": "xg", "ㄴ": "xn", "ㄷ": "xd", "ㄹ": "xl", "ㅁ": "xm", "ㅂ": "xb", "ㅇ": "N"}
 
 INVENTORY = (*ONSET_SYMBOLS.values(), *VOWEL_SYMBOLS.values(), *CODA_SYMBOLS.values())
-LETTERS = (*ONSET_SYMBOLS, *VOWEL_SYMBOLS, *CODA_SYMBOLS)
 ONSET_IDS = {letter: INVENTORY.index(symbol) for letter, symbol in ONSET_SYMBOLS.items()}
 VOWEL_IDS = {letter: INVENTORY.index(symbol) for letter, symbol in VOWEL_SYMBOLS.items()}
 CODA_IDS = {letter: INVENTORY.index(symbol) for letter, symbol in CODA_SYMBOLS.items()}
 
 
+@cache
 def split(syllable: str) -> tuple[str, str, str]:
     """The onset, vowel and coda ("" for none) of a precomposed syllable."""
     rest, coda = divmod(ord(syllable) - FIRST_SYLLABLE, len(CODAS))

@@ -46,7 +46,7 @@ def _entries_before(syllable: str) -> list[Entry]:
     ]
 
 
-# The rank, the heading, and the two sides of the colon. A line is parsed further only once a text needs it.
+# Rank, heading, and the two sides of the colon. A line is parsed further when a text needs it.
 _Line = tuple[int, str, str, str]
 
 
@@ -69,7 +69,7 @@ def _lines_by_first_letter() -> dict[str, list[_Line]]:
 def _entry(line: _Line) -> Entry:
     rank, heading, before, after = line
     _article, changes, joint = heading.split()
-    by_coda = defaultdict(list)
+    by_coda: dict[str, list[str]] = defaultdict(list)
     depth = before.count(ANY_SYLLABLE)
     for word in [] if depth else before.split():
         by_coda[split(word[-1])[2]] += _with_edges(word)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...pipeline.speech import Phonemes
 from .english import WORD
-from .hangul import INVENTORY, LETTERS, SILENT, VOWEL_IDS, compose
+from .hangul import CODA_IDS, FIRST_SYLLABLE, INVENTORY, ONSET_IDS, VOWEL_IDS, compose
 
 
 def _pairs(table: str) -> dict[str, str]:
@@ -24,22 +24,28 @@ ENGLISH_IPA = _pairs(
     "B b  CH tʃ  D d  DH ð  F f  G ɡ  HH h  JH dʒ  K k  L l  M m  N n  NG ŋ  P p  R ɹ  S s  SH ʃ "
     "T t  TH θ  V v  W w  Y j  Z z  ZH ʒ"
 )
-_IS_VOWEL = frozenset(VOWEL_IDS.values())
-_FIRST_CODA = INVENTORY.index("xg")
+_FIRST_VOWEL, _FIRST_CODA = min(VOWEL_IDS.values()), min(CODA_IDS.values())
+# A syllable's code point is the sum of what its three letters add.
+_CODES = [
+    *(ord(compose(onset, "ㅏ")) for onset in ONSET_IDS),
+    *(ord(compose("ㄱ", vowel)) - FIRST_SYLLABLE for vowel in VOWEL_IDS),
+    *(ord(compose("ㄱ", "ㅏ", coda)) - FIRST_SYLLABLE for coda in CODA_IDS),
+]
+_NO_ONSET = ord("아")
 
 
 def as_hangul(spoken: str, phonemes: Phonemes) -> str:
     """`spoken`, which is in NFC, with each syllable written as it sounds: 독립문 gives 동님문."""
     letters = list(spoken)
-    onset, syllable, at = SILENT, ("", ""), 0
+    onset, code, at = _NO_ONSET, 0, 0
     for sound, offset in zip(*phonemes, strict=True):
-        if sound in _IS_VOWEL:
-            onset, syllable, at = SILENT, (onset, LETTERS[sound]), offset
-            letters[at] = compose(*syllable)
-        elif sound >= _FIRST_CODA:
-            letters[at] = compose(*syllable, LETTERS[sound])
+        if sound < _FIRST_VOWEL:
+            onset = _CODES[sound]
+        elif sound < _FIRST_CODA:
+            onset, code, at = _NO_ONSET, onset + _CODES[sound], offset
+            letters[at] = chr(code)
         else:
-            onset = LETTERS[sound]
+            letters[at] = chr(code + _CODES[sound])
     return "".join(letters)
 
 
@@ -69,7 +75,7 @@ def _sounds_by_letter(phonemes: Phonemes, names: Sequence[str]) -> dict[int, lis
 
 def _units(spoken: str, sounds: dict[int, list[str]]) -> list[tuple[int, str]]:
     """Each character with its offset, but not the silent letters of a word that was read."""
-    silent = set()
+    silent: set[int] = set()
     for word in WORD.finditer(spoken):
         if any(at in sounds for at in range(*word.span())):
             silent.update(at for at in range(*word.span()) if at not in sounds)

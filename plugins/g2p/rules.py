@@ -1,4 +1,4 @@
-"""표준 발음법 (the Standard Pronunciation Rules, 2017) as tables: what happens where two syllables meet.
+"""표준 발음법 (the Standard Pronunciation Rules, 2017): what happens where two syllables meet.
 
 Nothing here knows words. What depends on the word arrives as a `change`, from the lexicon.
 """
@@ -29,7 +29,7 @@ DOUBLE_CODAS = {
     "ㄳ": "ㄱㅆ", "ㄵ": "ㄴㅈ", "ㄺ": "ㄹㄱ", "ㄻ": "ㄹㅁ", "ㄼ": "ㄹㅂ",
     "ㄽ": "ㄹㅆ", "ㄾ": "ㄹㅌ", "ㄿ": "ㄹㅍ", "ㅄ": "ㅂㅆ",
 }  # fmt: skip
-# Articles 13 to 15: only these syllables begin a particle, ending or suffix. Any other begins a new word.
+# Articles 13 to 15: a particle, ending or suffix begins with one of these; any other begins a word.
 GRAMMATICAL = frozenset(
     "이인일임입여였야요예에엔엘의은을음읍으아어았었오옵우워웠운울움애앤앨앰앱앴"
 )
@@ -40,11 +40,11 @@ PALATAL = _table("ㄷㅌ", "ㅈㅊ")
 NASAL = _table("ㄱㄷㅂ", "ㅇㄴㅁ")
 # Articles 23 to 28.
 TENSE = _table("ㄱㄷㅂㅅㅈ", "ㄲㄸㅃㅆㅉ")
-# Articles 24 and 25: all but a few words with these codas are verb stems, which tense their endings.
+# Articles 24 and 25: nearly all words with these codas are verb stems, which tense their endings.
 STEM_CODAS = frozenset("ㄵㄻㄼㄾ")
 # Article 29: the vowels before which a compound gains ㄴ.
 FRONT_VOWELS = frozenset("ㅣㅑㅒㅕㅖㅛㅠ")
-# These codas also end Sino-Korean syllables, after which only the lexicon can tell where a word begins.
+# These codas also end Sino-Korean syllables, so only the lexicon can tell if a word follows them.
 SINO_CODAS = frozenset(("", *"ㄱㄴㄹㅁㅂㅇ"))
 
 
@@ -114,7 +114,7 @@ def _before_vowel(coda: str, suffix: bool) -> Junction:
 
 
 def _before_h(coda: str, suffix: bool) -> Junction:
-    """Articles 12 and 17: aspiration. Only before the suffix -히 does a coda escape articles 9 to 11."""
+    """Articles 12 and 17: aspiration. A coda is neutralised first, unless -히 follows."""
     letters = DOUBLE_CODAS.get(coda, coda) if suffix and coda in "ㄵㄺㄼㅈ" else NEUTRAL[coda]
     kept, last = letters[:-1], letters[-1]
     if last not in ASPIRATED:

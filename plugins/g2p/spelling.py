@@ -8,33 +8,36 @@ _V, _C = "[aeiouy]", "[bcdfghjklmnpqrstvz]"
 _LONG = f"(?={_C}(?:e[sd]?|ing|ely)$)"
 # (letters, sounds), tried in order at each position. A lookaround gives the context.
 RULES = (
-    ("tch", "CH"), ("sch", "SH"), ("ch(?=[rl])", "K"), ("ch", "CH"), ("sh", "SH"), ("ph", "F"), ("th", "TH"),
-    ("wh", "W"), ("^wr", "R"), ("^[kg]n", "N"), ("^ps", "S"), ("mb$", "M"), ("ck", "K"), ("qu", "K W"),
-    ("dge?", "JH"), ("^gh", "G"), ("igh", "AY"), ("eigh", "EY"), ("[ao]ugh", "AO"), ("gh", ""), ("zh", "ZH"),
-    ("(?:t|ss)ion", "SH AH N"), ("sion", "ZH AH N"), ("[ct]i(?=a[ln]|ous)", "SH"), ("ture", "CH ER"),
-    ("ng(?![eiy])", "NG"), ("n(?=k)", "NG"), ("sc(?=[eiy])", "S"), ("cc(?=[eiy])", "K S"), ("c(?=[eiy])", "S"),
-    ("c+", "K"), ("g(?=e(?!r)|y|i[aos])", "JH"), ("^x", "Z"), ("x", "K S"), ("tz", "T S"),
-    (f"(?<={_C})le(?=s?$)", "AH L"), ("(?<=..[td])ed$", "IH D"), ("(?:(?<=..[pkfsx])|(?<=[cs]h))ed$", "T"),
-    ("(?:(?<=[sczxg])|(?<=[cs]h))es$", "IH Z"), ("(?<=...)e(?=[sd]?$)", ""), ("ous$", "AH S"),
-    ("(?<=[ptkf]e)s$", "S"), ("(?<=[bdglmnrvweoya])s$", "Z"),
-    ("e[ea]r", "IH R"), ("air|are$", "EH R"), ("ore$|o[au]r", "AO R"), ("ire$", "AY ER"),
-    ("(?<=...)[ao]r(?=[sd]?$)", "ER"), (f"[eiuy]r(?!{_V}|r)|(?<=..)er", "ER"), ("(?<=w)ar|or+", "AO R"),
-    (f"ar(?!{_V}|r)", "AA R"), ("eau", "OW"), ("e[ea]|ie|ey$", "IY"), ("a[iy]|ey", "EY"), ("ei", "AY"),
-    ("oo", "UW"), ("o[ae]|ow", "OW"), ("ou", "AW"), ("o[iy]", "OY"), ("a[uw]|a(?=ll$)", "AO"),
-    ("e[uw]|ue|ui", "UW"), ("ae", "EH"), ("aa", "AA"),
-    (f"a{_LONG}|a(?=tion)", "EY"), (f"[iy]{_LONG}", "AY"), (f"o{_LONG}|o(?=$|l[dt]|{_C}{_V})", "OW"),
-    (f"u(?=$|{_V}|{_C}{_V})", "UW"), (f"^y|y(?={_V})", "Y"), ("[iy]$|i(?=[aou])|e(?=[ou]|$)", "IY"),
+    ("tch", "CH"), ("sch", "SH"), ("ch(?=[rl])", "K"), ("ch", "CH"), ("sh", "SH"), ("ph", "F"),
+    ("th", "TH"), ("wh", "W"), ("^wr", "R"), ("^[kg]n", "N"), ("^ps", "S"), ("mb$", "M"),
+    ("ck", "K"), ("qu", "K W"), ("dge?", "JH"), ("^gh", "G"), ("igh", "AY"), ("eigh", "EY"),
+    ("[ao]ugh", "AO"), ("gh", ""), ("zh", "ZH"), ("(?:t|ss)ion", "SH AH N"), ("sion", "ZH AH N"),
+    ("[ct]i(?=a[ln]|ous)", "SH"), ("ture", "CH ER"), ("ng(?![eiy])", "NG"), ("n(?=k)", "NG"),
+    ("sc(?=[eiy])", "S"), ("cc(?=[eiy])", "K S"), ("c(?=[eiy])", "S"), ("c+", "K"),
+    ("g(?=e(?!r)|y|i[aos])", "JH"), ("^x", "Z"), ("x", "K S"), ("tz", "T S"),
+    (f"(?<={_C})le(?=s?$)", "AH L"), ("(?<=..[td])ed$", "IH D"),
+    ("(?:(?<=..[pkfsx])|(?<=[cs]h))ed$", "T"), ("(?:(?<=[sczxg])|(?<=[cs]h))es$", "IH Z"),
+    ("(?<=...)e(?=[sd]?$)", ""), ("ous$", "AH S"), ("(?<=[ptkf]e)s$", "S"),
+    ("(?<=[bdglmnrvweoya])s$", "Z"), ("e[ea]r", "IH R"), ("air|are$", "EH R"),
+    ("ore$|o[au]r", "AO R"), ("ire$", "AY ER"), ("(?<=...)[ao]r(?=[sd]?$)", "ER"),
+    (f"[eiuy]r(?!{_V}|r)|(?<=..)er", "ER"), ("(?<=w)ar|or+", "AO R"), (f"ar(?!{_V}|r)", "AA R"),
+    ("eau", "OW"), ("e[ea]|ie|ey$", "IY"), ("a[iy]|ey", "EY"), ("ei", "AY"), ("oo", "UW"),
+    ("o[ae]|ow", "OW"), ("ou", "AW"), ("o[iy]", "OY"), ("a[uw]|a(?=ll$)", "AO"),
+    ("e[uw]|ue|ui", "UW"), ("ae", "EH"), ("aa", "AA"), (f"a{_LONG}|a(?=tion)", "EY"),
+    (f"[iy]{_LONG}", "AY"), (f"o{_LONG}|o(?=$|l[dt]|{_C}{_V})", "OW"),
+    (f"u(?=$|{_V}|{_C}{_V})", "UW"), (f"^y|y(?={_V})", "Y"),
+    ("[iy]$|i(?=[aou])|e(?=[ou]|$)", "IY"),
     ("(?<=...)(?:[aeo](?=(?:[nlm]|n[td]|ss)s?$))|a$", "AH"), (f"(?<=..)a(?={_C}[aio]$)", "AA"),
-    (f"(?<=..)a(?={_C}{_V})", "AH"), ("a", "AE"), ("e", "EH"), ("[iy]", "IH"), ("o", "AA"), ("u", "AH"),
-    (f"h(?!{_V})", ""), ("h", "HH"), ("j", "JH"), ("q", "K"),
+    (f"(?<=..)a(?={_C}{_V})", "AH"), ("a", "AE"), ("e", "EH"), ("[iy]", "IH"), ("o", "AA"),
+    ("u", "AH"), (f"h(?!{_V})", ""), ("h", "HH"), ("j", "JH"), ("q", "K"),
     *((f"{letter}{{1,2}}", letter.upper()) for letter in "bdfgklmnprstvwz"),
 )  # fmt: skip
 
 # The letters that write each consonant, where that is not just its own letter.
 CONSONANT_LETTERS = {
     "CH": "ct", "DH": "t", "F": "fpg", "G": "gx", "HH": "hjw", "JH": "jgd", "K": "kcqx", "NG": "n",
-    "S": "scxz", "SH": "sctx", "T": "td", "TH": "t", "V": "vf", "W": "wuo", "Y": "yiuej", "Z": "zsx",
-    "ZH": "szgj",
+    "S": "scxz", "SH": "sctx", "T": "td", "TH": "t", "V": "vf", "W": "wuo", "Y": "yiuej",
+    "Z": "zsx", "ZH": "szgj",
 }  # fmt: skip
 MAX_SILENT_LETTERS = 3
 

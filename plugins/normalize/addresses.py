@@ -5,106 +5,132 @@ them. A space only tips the balance where a syllable could belong to the name.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from .numerals import SINO_PATTERN, sino_value
 
-_NUMERAL = (
-    rf"(?:(?=[일이삼사오육칠팔구십백천]){SINO_PATTERN}(?<=[일이삼사오육칠팔구십백천])|\d{{1,5}})"
-)
-_SMALL = r"(?:[이삼사]?십[일이삼사오육칠팔구]?|[일이삼사오육칠팔구]|\d{1,2})"
-_LOT = rf"{_NUMERAL}(?:(?:의|다시|-){_NUMERAL})?"
-_END = r"(?=$|번지|앞|근처|부근|건물|지하|\d)"
-_DISTRICT = "(?:[동리가산]|[읍면])"
+_DIGIT = "[일이삼사오육칠팔구]"
+_SYLLABLE = "[일이삼사오육칠팔구십백천]"
+_NUMERAL = rf"(?:(?={_SYLLABLE}){SINO_PATTERN}(?<={_SYLLABLE})|\d{{1,5}})"
+_SMALL = rf"(?:[이삼사]?십{_DIGIT}?|{_DIGIT}|\d{{1,2}})"
+_DASH = "의|다시|-"
+_LOT = rf"{_NUMERAL}(?:(?:{_DASH}){_NUMERAL})?"
+_END = r"(?=$|앞|근처|부근|건물|지하)"
+_STARTS = re.compile(rf"{_SYLLABLE}|(?<!\d)\d")
+
+
+class Candidate(NamedTuple):
+    """Syllables that spell a number, and how the speaker's text spaced them."""
+
+    numeral: str
+    before: str
+    space_before: bool
+    space_after: bool
+
+
+def _always(_: Candidate) -> bool:
+    return True
+
+
+def _is_house(number: Candidate) -> bool:
+    """After a road, all but the endings of 종로구 and 불로천."""
+    if number.before in ("종로", "구로") and number.numeral == "구":
+        return False
+    return number.space_before or number.numeral not in ("구", "천", "백")
+
+
+def _is_set_apart(number: Candidate) -> bool:
+    """Where names often hold such syllables (신사동, 구로, 이천동), the number must stand out."""
+    if number.numeral.endswith("천") or number.numeral in ("구", "백"):
+        return False
+    if len(number.numeral) > 1:
+        return number.space_before or len(number.numeral) > 2
+    return (
+        number.space_before
+        and number.space_after
+        and not number.before.endswith(("시", "구", "군"))
+    )
 
 
 class Form(NamedTuple):
-    """`pattern` finds a number, and its word if it has one; `layout` writes the two."""
+    """`pattern` finds a number and the word after it, and `layout` writes the two."""
 
-    pattern: str
+    pattern: re.Pattern[str]
     layout: str
-    doubtful: bool = False
-    """Whether names often hold such syllables."""
+    accepts: Callable[[Candidate], bool]
+
+
+def _form(
+    before: str,
+    numeral: str,
+    word: str,
+    layout: str,
+    accepts: Callable[[Candidate], bool] = _always,
+) -> Form:
+    return Form(re.compile(f"(?<={before})({numeral})({word})"), layout, accepts)
 
 
 FORMS = (
-    Form(rf"(?<=.로)(?P<n>{_NUMERAL})(?P<word>번?[가나다라마바]?길)", "{n}{word} ", doubtful=True),
-    Form(rf"(?P<n>{_NUMERAL})(?P<word>번[가나다라마바]?길)", "{n}{word} "),
-    Form(rf"(?P<n>{_SMALL}(?:(?:의|다시|-){_SMALL})?)번(?P<word>출구|출입구|게이트|승강장|입구)", " {n}번 {word}"),
-    Form(rf"(?P<n>{_NUMERAL})번(?P<word>국도|지방도|고속도로|고속국도|도로|버스)", " {n}번 {word}"),
-    Form(rf"(?P<n>{_LOT})(?P<word>번지)", " {n}{word}"),
-    Form(rf"(?P<n>{_SMALL})(?P<word>호선|호터널)", " {n}{word} "),
-    Form(rf"(?<=제)(?P<n>{_SMALL})(?P<word>여객|터미널|주차장|순환|경인|중부|자유로|공영|캠퍼스|청사|공장|터널)", "{n}{word}"),
-    Form(r"(?<=.[로동])(?P<n>[일이삼사오육칠팔])(?P<word>가)(?=$|역|[일이삼사오육칠팔구십백천\d])", "{n}{word}"),
-    Form(rf"(?<=..)(?P<n>{_SMALL})(?P<word>단지)", " {n}{word}", doubtful=True),
-    Form(rf"(?<=..)(?P<n>{_NUMERAL})(?P<word>동|층|호)(?=$|주민|행정|{_NUMERAL}(?:호|번지|$))", " {n}{word}", doubtful=True),
-    Form(rf"(?<=.[로길])(?P<n>{_LOT})(?P<word>){_END}", " {n}", doubtful=True),
-    Form(rf"(?<=.{_DISTRICT})(?P<n>{_LOT})(?P<word>){_END}", " {n}", doubtful=True),
-)  # fmt: skip
-_PATTERNS = [re.compile(form.pattern) for form in FORMS]
-_STARTS = re.compile(r"[일이삼사오육칠팔구십백천]|(?<!\d)\d")
+    _form(".로", _NUMERAL, "[가나다라마바]?길", "{}{} "),
+    _form("", _NUMERAL, "번[가나다라마바]?길", "{}{} "),
+    _form("", f"{_SMALL}(?:(?:{_DASH}){_SMALL})?", "번(?=출입?구|게이트|승강장|입구)", " {}{} "),
+    _form("", _NUMERAL, "번(?=국도|지방도|고속도로|고속국도|도로|버스)", " {}{} "),
+    _form("", _LOT, "번지", " {}{}"),
+    _form("", _SMALL, "호선|호터널", " {}{} "),
+    _form(
+        "제",
+        _SMALL,
+        "여객|터미널|주차장|순환|경인|중부|영동|자유로|공영|캠퍼스|청사|공장|터널",
+        "{}{}",
+    ),
+    _form(".[로동]", "[일이삼사오육칠팔]", rf"가(?=$|역|{_NUMERAL})", "{}{}"),
+    _form("..", _SMALL, f"동(?=$|주민|행정|{_NUMERAL})", "{}{}", _is_set_apart),
+    _form("..", _NUMERAL, f"(?:대로|번?로|(?<![이사])길)(?=$|{_NUMERAL})", "{}{}", _is_set_apart),
+    _form("..", _NUMERAL, f"단지|(?:동|층|호)(?=$|{_NUMERAL})", " {}{}", _is_set_apart),
+    _form(".[로길]", _LOT, _END, " {}{}", _is_house),
+    _form(".[동리가산읍면]", _LOT, _END, " {}{}", _is_set_apart),
+)
 
 
 def canonical_address(text: str) -> str:
     """테헤란로 사백이십칠 gives 테헤란로 427. What is not a number keeps its letters and spaces."""
     words = text.split()
     solid = "".join(words)
-    word_starts, at = set(), 0
-    for word in words:
-        word_starts.add(at)
-        at += len(word)
+    spaces = set(accumulate(map(len, words)))
 
     def as_written(start: int, end: int) -> str:
-        return "".join(" " * (at in word_starts) + solid[at] for at in range(start, end))
+        return "".join(" " * (at in spaces) + solid[at] for at in range(start, end))
 
     pieces, done = [], 0
-    for found, form in _numbers(solid, word_starts):
-        number = form.layout.format(n=_in_digits(found["n"]), word=found["word"])
-        pieces += [as_written(done, found.start()), number]
+    for found, layout in _numbers(solid, spaces):
+        pieces += [as_written(done, found.start()), layout.format(_in_digits(found[1]), found[2])]
         done = found.end()
     return " ".join("".join([*pieces, as_written(done, len(solid))]).split())
 
 
-def _numbers(solid: str, word_starts: set[int]) -> Iterator[tuple[re.Match[str], Form]]:
+def _numbers(solid: str, spaces: set[int]) -> Iterator[tuple[re.Match[str], str]]:
     done = 0
-    for start in _STARTS.finditer(solid):
-        for pattern, form in zip(_PATTERNS, FORMS, strict=True):
-            found = pattern.match(solid, start.start()) if start.start() >= done else None
-            if found and _is_number(
-                found, form, word_starts, follows_number=0 < done == found.start()
-            ):
-                yield found, form
-                done = found.end()
+    for start in (found.start() for found in _STARTS.finditer(solid)):
+        if start < done or _ends_name(solid, start, spaces):
+            continue
+        for pattern, layout, accepts in FORMS:
+            if found := pattern.match(solid, start):
+                before = solid[max(start - 2, 0) : start]
+                number = Candidate(found[1], before, start in spaces, found.end(1) in spaces)
+                if found[1][0].isdecimal() or 0 < done == start or accepts(number):
+                    yield found, layout
+                    done = found.end()
+                    break
 
 
-def _is_number(
-    found: re.Match[str], form: Form, word_starts: set[int], follows_number: bool
-) -> bool:
-    """Whether the syllables are a number, and not a name's own as in 구로구, 신사동 or 인천 십 번."""
-    start, end = found.span("n")
-    numeral, solid = found["n"], found.string
-    begins_word = start in word_starts
-    if numeral[0].isdecimal() or follows_number:
-        return True
-    after_road = solid.endswith(("로", "길", "동", "리", "역"), 0, start)
-    if not begins_word and not after_road and start + 1 in word_starts and end > start + 1:
-        return False
-    if not form.doubtful:
-        return True
-    if len(numeral) > 1:
-        return begins_word or after_road or len(numeral) > 2
-    if solid.endswith(("로", "길"), 0, start):
-        return found["word"] not in ("동", "호") and (
-            numeral not in "구천백" or begins_word or bool(found["word"])
-        )
-    return (
-        begins_word
-        and (end in word_starts or end == len(solid))
-        and not solid.endswith(("시", "구", "군"), 0, start)
-    )
+def _ends_name(solid: str, at: int, spaces: set[int]) -> bool:
+    """The 천 of 인천 십 번 버스: it closes a word, and another numeral opens the next."""
+    closes_word = at > 0 and at not in spaces and at + 1 in spaces
+    return closes_word and solid[at - 1] not in "로길동리역" and bool(_STARTS.match(solid, at + 1))
 
 
 def _in_digits(numeral: str) -> str:
-    parts = re.split("의|다시|-", numeral)
+    parts = re.split(_DASH, numeral)
     return "-".join(part if part.isdecimal() else str(sino_value(part)) for part in parts)

@@ -25,7 +25,7 @@ def normalize(text: str, language: Language = "ko") -> str:
 def canonical(
     text: str, kind: Literal["address", "time"], language: Language = "ko"
 ) -> str | dict[str, Any] | None:
-    """An address with its numbers in digits, or a time as fields; None if there is nothing to add."""
+    """An address with its numbers in digits, or a time as fields; None with nothing to add."""
     return _normalizer(language).canonical(text, kind)
 
 

@@ -12,22 +12,23 @@ from .tables import either, table
 
 NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 # Singular and plural.
-UNITS = table(
-    "mph=mile_per_hour/miles_per_hour km/h=kilometer_per_hour/kilometers_per_hour "
-    "mi=mile/miles km=kilometer/kilometers m=meter/meters ft=foot/feet yd=yard/yards "
-    "min=minute/minutes mins=minute/minutes hr=hour/hours hrs=hour/hours kg=kilogram/kilograms "
-    "lb=pound/pounds lbs=pound/pounds gal=gallon/gallons %=percent/percent °=degree/degrees "
-    "°f=degree_fahrenheit/degrees_fahrenheit °c=degree_celsius/degrees_celsius "
-    "$=dollar/dollars €=euro/euros £=pound/pounds"
-)
+UNITS = table("""
+    mph=mile_per_hour/miles_per_hour km/h=kilometer_per_hour/kilometers_per_hour mi=mile/miles
+    km=kilometer/kilometers m=meter/meters ft=foot/feet yd=yard/yards min=minute/minutes
+    mins=minute/minutes hr=hour/hours hrs=hour/hours kg=kilogram/kilograms lb=pound/pounds
+    lbs=pound/pounds gal=gallon/gallons %=percent/percent °=degree/degrees
+    °f=degree_fahrenheit/degrees_fahrenheit °c=degree_celsius/degrees_celsius $=dollar/dollars
+    €=euro/euros £=pound/pounds
+""")
 # St and Dr each stand for two words, so the dictionary's two pronunciations are left to say them.
-ABBREVIATIONS = table(
-    "ave=avenue blvd=boulevard rd=road ln=lane hwy=highway fwy=freeway pkwy=parkway expy=expressway "
-    "rte=route mt=mount apt=apartment intl=international &=and @=at"
-)
+ABBREVIATIONS = table("""
+    ave=avenue blvd=boulevard rd=road ln=lane hwy=highway fwy=freeway pkwy=parkway expy=expressway
+    rte=route mt=mount apt=apartment intl=international &=and @=at
+""")
 _ABBREVIATION = rf"(?<![\w'])(?i:{either(ABBREVIATIONS)})(?![\w'])|&"
 _UNIT = re.compile(f" ?((?i:{either(UNITS.keys() - set('$€£'))}))(?![A-Za-z])")
 _NEEDS_READING = re.compile(rf"[^A-Za-z ,.?!']|{_ABBREVIATION}")
+_HALF_OF_DAY = re.compile(r" ?([AaPp][Mm])\b")
 _CLINGING = re.compile(r"s\b")
 
 
@@ -68,7 +69,7 @@ def _number(found: re.Match[str]) -> list[Piece]:
         return [piece(found, 0, _plain(written)), piece(unit, 1, name)]
     if written.isdecimal() and len(written) == 4 and int(written[0]):
         return [piece(found, 0, in_pairs(written))]
-    return [piece(found, 0, _plain(written))]
+    return [piece(found, 0, _plain(written)), *_half_of_day(found)]
 
 
 def _money(found: re.Match[str]) -> list[Piece]:
@@ -79,10 +80,21 @@ def _money(found: re.Match[str]) -> list[Piece]:
 
 def _clock(found: re.Match[str]) -> list[Piece]:
     hour, minute = cardinal(found[1]), int(found[2][-2:])
+    half = _half_of_day(found)
     if not minute:
-        return [piece(found, 0, hour if found[3] else f"{hour} o'clock")]
+        return [piece(found, 0, hour if found[3] else f"{hour} o'clock"), *half]
     said = cardinal(str(minute))
-    return [piece(found, 1, hour), piece(found, 2, said if minute > 9 else f"oh {said}")]
+    return [piece(found, 1, hour), piece(found, 2, said if minute > 9 else f"oh {said}"), *half]
+
+
+def _half_of_day(number: re.Match[str]) -> list[Piece]:
+    """Written with full stops, since "am" is a word."""
+    found = _HALF_OF_DAY.match(number.string, number.end())
+    return [piece(found, 1, f"{found[1][0].lower()}.m.")] if found else []
+
+
+def _decade(found: re.Match[str]) -> list[Piece]:
+    return [piece(found, 0, in_pairs(found[1]).removesuffix("y") + "ies")]
 
 
 def _phone(found: re.Match[str]) -> list[Piece]:
@@ -104,6 +116,7 @@ _RULES: list[Rule] = [
     (re.compile(r"(\d+)(?i:st|nd|rd|th)\b"), lambda found: [piece(found, 0, ordinal(found[1]))]),
     (re.compile(r"(?<!\w)[-−](?=\d)"), lambda found: [piece(found, 0, "minus")]),
     (re.compile(r"#(?=\d)"), lambda found: [piece(found, 0, "number")]),
+    (re.compile(r"((?:19|20)?[2-9]0)'?s\b"), _decade),
     (re.compile(NUMBER), _number),
     (re.compile(_ABBREVIATION), _abbreviation),
 ]

@@ -4,13 +4,13 @@ import re
 from functools import cache
 
 from .english_numerals import in_digits, number_words
-from .tables import either
+from .tables import either, words
 from .timefields import WEEKDAYS, TimeFields, clock_fields
 
-STREETS = either(
-    "street st avenue ave road rd boulevard blvd drive dr lane ln way court place parkway highway "
-    "circle terrace broadway".split()
-)
+STREETS = words("""
+    street st avenue ave road rd boulevard blvd drive dr lane ln way court place parkway highway
+    circle terrace broadway
+""")
 NUMBERED = either(["highway", "route", "interstate", "exit", "terminal", "gate", "pier", "i", "us"])
 DAYS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1, "day after tomorrow": 2}
 WEEKS = {"last": -1, "this": 0, "next": 1}
@@ -34,7 +34,7 @@ def _value(numeral: str) -> int:
 def canonical_address(text: str) -> str | None:
     """Only numerals next to a street or a numbered thing change, so Five Guys stays."""
     pattern = (
-        rf"({_numeral()})(?=(?: \w+){{0,3}} {STREETS}\b)"
+        rf"({_numeral()})(?=(?: \w+){{0,3}} {either(STREETS)}\b)"
         rf"|(\b{NUMBERED}[ -])({_numeral()})"
     )
     address = re.sub(pattern, _in_digits, text, flags=re.IGNORECASE | re.ASCII)
@@ -42,13 +42,13 @@ def canonical_address(text: str) -> str | None:
 
 
 def _in_digits(found: re.Match[str]) -> str:
-    words = re.split("[ -]", (found[1] or found[3]).lower())
-    if not re.search("(?:st|nd|rd|th)$", words[-1]) or words[-1] == "thousand":
-        return (found[2] or "") + in_digits(words)
+    said = re.split("[ -]", (found[1] or found[3]).lower())
+    if not re.search("(?:st|nd|rd|th)$", said[-1]) or said[-1] == "thousand":
+        return (found[2] or "") + in_digits(said)
     # The ordinal names the street, and what stands before it is the house: ten fifth avenue.
-    is_compound = len(words) > 1 and words[-2].endswith("ty") and number_words()[words[-1]] < 10
-    house, street = words[: -1 - is_compound], words[-1 - is_compound :]
-    return f"{found[2] or ''}{in_digits(house)} {in_digits(street)}{words[-1][-2:]}".strip()
+    is_compound = len(said) > 1 and said[-2].endswith("ty") and number_words()[said[-1]] < 10
+    house, street = said[: -1 - is_compound], said[-1 - is_compound :]
+    return f"{found[2] or ''}{in_digits(house)} {in_digits(street)}{said[-1][-2:]}".strip()
 
 
 def parse_time(spoken: str) -> TimeFields | None:
@@ -60,8 +60,9 @@ def parse_time(spoken: str) -> TimeFields | None:
 
 def _delay(text: str) -> TimeFields | None:
     found = re.fullmatch(
-        rf"(?:in |within )?(?:about )?(?:(?P<half>half an hour)|(?:an|(?P<hours>{_numeral()})) hours?"
-        rf"(?P<more> and a half)?)?(?: and)? ?(?:(?P<minutes>{_numeral()}) minutes?)?(?: from now| later)?",
+        rf"(?:in |within )?(?:about )?"
+        rf"(?:(?P<half>half an hour)|(?:an|(?P<hours>{_numeral()})) hours?(?P<more> and a half)?)?"
+        rf"(?: and)? ?(?:(?P<minutes>{_numeral()}) minutes?)?(?: from now| later)?",
         text,
     )
     if not found:

@@ -41,8 +41,9 @@ def native(number: int) -> str:
     return "스무" if number == 20 else NATIVE_TENS[tens] + NATIVE_ONES[ones]
 
 
-# Patterns for the numerals below 10,000 and below 100 that are well formed. Both match "".
-SINO_PATTERN = "(?:[일이삼사오육칠팔구]?천)?(?:[이삼사오육칠팔구]?백)?(?:[이삼사오육칠팔구]?십)?[일이삼사오육칠팔구]?"
+# The well-formed numerals below 10,000, and "".
+_TIMES = "[이삼사오육칠팔구]?"
+SINO_PATTERN = f"(?:일천|{_TIMES}천)?(?:{_TIMES}백)?(?:{_TIMES}십)?[{DIGITS[1:]}]?"
 NATIVE_VALUES = {native(number): number for number in range(1, LARGEST_NATIVE + 1)}
 
 

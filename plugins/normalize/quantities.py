@@ -27,9 +27,14 @@ _UNIT = re.compile(f" ?((?i:{either(UNITS)}))(?![A-Za-z])")
 _MULTIPLIER = re.compile("[십백천]?[만억조](?![큼각])|[십백천]")
 _ROAD = ("로", "길", "동", "리", "가", "산", "번지")
 _LABEL = re.compile(" ?(?:번|호|동|구역|게이트|출구|승강장|블록)")
-_DIALLED = re.compile(
-    r"(?: |번)?(?:신고|구급|구조|전화|안전|상황|불러|연결|눌러|좀)|(?:에|로|를|을|가|는)?(?!\w)"
-)
+_CALL = re.compile(" ?(?:신고|구급|구조|전화|안전|상황|불러|연결|눌러)")
+_ALONE = re.compile(r"(?:에|로|를|을|가|는)?(?!\w)")
+# Numbers that are part of a name, and said digit by digit.
+_IN_NAME = re.compile("63 ?(?:빌딩|스퀘어|시티)|88 ?(?:올림픽|고속|대로|도로|서울)")
+_VEHICLES = ("차", "차량", "버스", "택시", "트럭")
+# 제 is the prefix of ordinals, which takes Sino-Korean numerals, unless it ends one of these.
+_WORDS_IN_JE = ("어제", "이제", "그제", "문제", "국제", "경제", "결제", "실제")
+_AFTER_JE = re.compile(r"(?<=\b제)|(?<=\b제 )(?!\d+ ?시)")
 
 
 def _plain(written: str) -> str:
@@ -52,7 +57,11 @@ def _counted(written: str, counter: str) -> str:
         return ORDINALS.get(number) or native(number)
     if 0 < number <= NATIVE.get(counter, 0):
         return native(number)
-    return sino(written) if counter == "일" or counter == "시" else _plain(written)
+    return sino(written) if counter in ("일", "시") else _plain(written)
+
+
+def _follows(words: tuple[str, ...], text: str, at: int) -> bool:
+    return text.endswith(words, 0, at - text.endswith(" ", 0, at))
 
 
 def _counter_at(text: str, at: int) -> re.Match[str] | None:
@@ -68,15 +77,13 @@ def _counter_at(text: str, at: int) -> re.Match[str] | None:
 def _class_of(counter: re.Match[str], written: str, start: int) -> str:
     """The counter whose numerals to use, or "" for plain Sino-Korean ones."""
     text, word, end = counter.string, counter[2], counter.end()
-    if (
-        text.endswith(("제", " 제 "), 0, start)
-        and not text[max(start - 2, 0) : start - 1].isalpha()
-    ):
+    if _AFTER_JE.match(text, start):
         return ""
     if word == "번" and REPEATED.match(text, end):
         return "개"
     # 20대 is an age, and 3대 2 a score.
-    if word == "대" and (written[1:] == "0" or text[end : end + 2].strip()[:1].isdecimal()):
+    is_age = written[1:] == "0" and not _follows(_VEHICLES, text, start)
+    if word == "대" and (is_age or text[end : end + 2].strip()[:1].isdecimal()):
         return ""
     return word
 
@@ -84,14 +91,16 @@ def _class_of(counter: re.Match[str], written: str, start: int) -> str:
 def _quantity(text: str, start: int, end: int) -> list[Piece]:
     """The number at `text[start:end]`, with its unit or counter."""
     written = text[start:end]
-    glued = text.endswith("제", 0, start)
-    if multiplier := _MULTIPLIER.match(text, end):
+    glued = text.endswith("제", 0, start) and not text.endswith(_WORDS_IN_JE, 0, start)
+    if not glued and (multiplier := _MULTIPLIER.match(text, end)):
         bare = written == "1" and multiplier[0][0] in "십백천만"
         said = ("" if bare else _plain(written)) + multiplier[0]
         return [Piece(start, multiplier.end(), said), *_unit(text, multiplier.end())]
     if counter := _counter_at(text, end):
         said = _counted(written, _class_of(counter, written, start))
-        word = piece(counter, 2, counter[2], glued=counter[2] in ("월", "째"))
+        # 로 and 가 are particles, unless the number is inside a name such as 종로3가.
+        is_particle = counter[2] in ("로", "가", "과") and not text[start - 1 : start].isalpha()
+        word = piece(counter, 2, counter[2], glued=is_particle or counter[2] in ("월", "째"))
         return [Piece(start, end, said, glued), word]
     padded_minutes = len(written) == 2 and text.startswith(("분", "초"), end)
     said = sino(written) if padded_minutes else _plain(written)
@@ -106,14 +115,16 @@ def _unit(text: str, at: int) -> list[Piece]:
 
 
 def _number(found: re.Match[str]) -> list[Piece]:
-    text, (start, end) = found.string, found.span()
-    if (
-        found[0] in HOTLINES
-        and _DIALLED.match(text, end)
-        and not text[max(start - 3, 0) : start].rstrip().endswith(_ROAD)
-    ):
+    if _IN_NAME.match(found.string, found.start()) or (found[0] in HOTLINES and _is_dialled(found)):
         return [piece(found, 0, one_by_one(found[0]))]
-    return _quantity(text, start, end)
+    return _quantity(found.string, *found.span())
+
+
+def _is_dialled(found: re.Match[str]) -> bool:
+    """119에 전화해 holds a phone number, but 테헤란로 119 a house's."""
+    text, (start, end) = found.string, found.span()
+    after_road = _follows(_ROAD, text, start)
+    return bool(_CALL.match(text, end) or (_ALONE.match(text, end) and not after_road))
 
 
 def _range(found: re.Match[str]) -> list[Piece]:
@@ -206,29 +217,33 @@ def _money(found: re.Match[str]) -> list[Piece]:
 
 
 def _sign(found: re.Match[str]) -> list[Piece]:
-    minus = "영하" if found[2] else "마이너스"
+    is_cold = found[2] and not _follows(("영하",), found.string, found.start())
+    minus = "영하" if is_cold else "마이너스"
     return [piece(found, 1, {"+": "플러스", "±": "플러스마이너스"}.get(found[1], minus))]
 
 
 def _speed(found: re.Match[str]) -> list[Piece]:
     """60km/h gives 시속 육십 킬로미터."""
     per, unit = ("시속", "킬로미터") if found[2].lower().endswith("h") else ("초속", "미터")
-    said_already = found.string.endswith((per, f"{per} "), 0, found.start())
+    said_already = _follows((per,), found.string, found.start())
     amount = _plain(found[1]) if said_already else f"{per} {_plain(found[1])}"
     return [piece(found, 1, amount), piece(found, 2, unit)]
 
 
 _MONTH, _DAY = r"(?:1[0-2]|0?[1-9])", r"(?:3[01]|[12]\d|0?[1-9])"
 _GAP = f"[{DASHES}. ]"
+_AREA_CODE = rf"(?:\+\d{{1,3}}{_GAP}?\d{{1,2}}{_GAP}|\(?0\d{{1,3}}(?:\) ?|{_GAP}))"
+_YEAR = r"(?P<year>[12]\d{3}[-./]) ?"
+_EVENT = "절|운동|전쟁|사변|민주|혁명|광복|묘지|기념"
 _PATTERNS = (
-    (rf"(?:\+\d{{1,3}}{_GAP}?\d{{1,2}}{_GAP}|\(?0\d{{1,3}}(?:\) ?|{_GAP}))\d{{3,4}}{_GAP}\d{{4}}(?!\d)", _phone),
+    (rf"{_AREA_CODE}\d{{3,4}}{_GAP}\d{{4}}(?!\d)", _phone),
     (rf"(?:1[5-8]\d\d|\d{{3}})[{DASHES}]\d{{4}}(?![\d년])", _phone),
-    (rf"(?P<year>[12]\d{{3}}[-./]) ?(?P<month>{_MONTH}[-./]) ?(?P<day>{_DAY}(?:일|\.(?= ))?)(?!\d)", _date),
+    (rf"{_YEAR}(?P<month>{_MONTH}[-./]) ?(?P<day>{_DAY}(?:일|\.(?= ))?)(?!\d)", _date),
     (r"(2[0-4]|[01]?\d)(:[0-5]\d)(:[0-5]\d)?(?!\d)", _clock),
     (r"(\d+)( ?: ?)(?=\d)", _ratio),
     (r"([1-9]\d?)/([2-9]|10{1,3})(?![\d/])", _fraction),
     (rf"(?P<month>{_MONTH}/)(?P<day>{_DAY})(?![\d/])", _month_and_day),
-    (rf"({_MONTH})(?:[·ㆍ‧・]|\.(?=\d\d? ?(?:절|운동|전쟁|사변|민주|혁명|광복|묘지|기념)))({_DAY})(?!\d)(절)?", _anniversary),
+    (rf"({_MONTH})(?:[·ㆍ‧・]|\.(?=\d\d? ?(?:{_EVENT})))({_DAY})(?!\d)(절)?", _anniversary),
     (r"\d+(?:\.\d+){2,}", _dotted),
     (rf"([{''.join(CURRENCIES)}]) ?({NUMBER})", _money),
     (rf"(?<![\w%)])([{DASHES}+±])(?=\d(?:[\d.]{{0,6}} ?(°|도))?)", _sign),

@@ -29,7 +29,7 @@ Rule = tuple[re.Pattern[str], Reader]
 # letters, squared units. Other compatibility forms (², ½, ㄱ) mean something, so they stay.
 _FOLDABLE = re.compile(
     "[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[가-힣][\u11a8-\u11c2]|[A-Za-z][\u0300-\u036f]{1,4}"
-    "|[\u00a0\u2000-\u200a\u202f\u3000\uff01-\uff5e\uffe0-\uffe6\u2103\u2109\u2113\u2460-\u2473\u3371-\u33df]"
+    "|[\u00a0\u00b5\u2000-\u200a\u202f\u3000\uff01-\uff5e\uffe0-\uffe6\u2103\u2109\u2113\u2460-\u2473\u3371-\u33df]"
 )
 
 

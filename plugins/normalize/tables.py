@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterable
 
 
-def either(words: Iterable[str]) -> str:
-    """A pattern for any of the words, which prefers the longest."""
-    return f"(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})"
+def either(choices: Iterable[str]) -> str:
+    """A pattern for any of the choices, which prefers the longest."""
+    return f"(?:{'|'.join(map(re.escape, sorted(choices, key=len, reverse=True)))})"
+
+
+def words(text: str) -> list[str]:
+    return text.split()
 
 
 def table(text: str) -> dict[str, str]:

@@ -6,8 +6,8 @@ from .numerals import NATIVE_VALUES, SINO_PATTERN, sino_value
 from .tables import either
 from .timefields import WEEKDAYS, TimeFields, clock_fields
 
-DAYS = {"그저께": -2, "그제": -2, "어제": -1, "오늘": 0, "이따": 0, "이따가": 0, "내일": 1, "낼": 1, "모레": 2,
-        "내일모레": 2, "낼모레": 2, "글피": 3}  # fmt: skip
+DAYS = {"그저께": -2, "그제": -2, "어제": -1, "오늘": 0, "이따": 0, "이따가": 0,
+        "내일": 1, "낼": 1, "모레": 2, "내일모레": 2, "낼모레": 2, "글피": 3}  # fmt: skip
 WEEKS = {"지난": -1, "저번": -1, "이번": 0, "다음": 1, "담": 1, "다다음": 2}
 PERIODS = {"새벽": "dawn", "아침": "morning", "오전": "morning", "낮": "daytime", "점심": "daytime",
            "오후": "afternoon", "저녁": "evening", "밤": "night"}  # fmt: skip
