@@ -1,4 +1,4 @@
-"""A development set's likely texts, on which weights can be tried in a fraction of a millisecond."""
+"""A development set's likely texts, on which weights can be tried in a millisecond."""
 
 from collections.abc import Iterable, Sequence
 

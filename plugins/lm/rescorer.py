@@ -131,7 +131,7 @@ class Rescorer:
         two_steps = model.recurrent and (settings.recurrent_share or not model.has_quick_part)
         breadth = settings.breadth if two_steps and not is_list else np.inf
         models = Models(model.quick, units.new, self._old_ngrams, units.old)
-        arcs = expand(_arcs(lattice), models, weights, limits, breadth)
+        arcs = expand(self._arcs(lattice), models, weights, limits, breadth)
         scored = _scored(lattice, arcs, units.new)
         if not two_steps:
             return scored, None
@@ -142,9 +142,15 @@ class Rescorer:
         paths = k_best(lattice, count)
         listed = _as_list(lattice, paths)
         models = Models(NO_QUICK_MODEL, units.none, self._old_ngrams, units.old)
-        arcs = expand(_arcs(listed), models, _UNWEIGHTED, _WHOLE_LIST, np.inf)
+        arcs = expand(self._arcs(listed), models, _UNWEIGHTED, _WHOLE_LIST, np.inf)
         texts = [spoken_form(text, self.normalizer) for text in paths.texts]
         return _scored(listed, arcs, units.none), texts
+
+    def _arcs(self, lattice: Lattice) -> Arcs:
+        # Without acoustic costs the graph cost is the whole score, and none of it may go.
+        is_whole_score = self._old is None and not lattice.acoustic.any()
+        graph = np.zeros(lattice.arcs) if is_whole_score else lattice.graph
+        return Arcs(lattice.first_arc, lattice.target, lattice.label, lattice.costs, graph)
 
     def _run_recurrent(self, waiting: Sequence[tuple[Scored, Tree]]) -> None:
         if not waiting or not self._model:
@@ -202,10 +208,6 @@ def _as_list(lattice: Lattice, paths: Paths) -> Lattice:
     order = np.r_[paths.starts[:-1], inner]
     first_arc = np.r_[0, len(paths.texts) : len(order) + 1, len(order)].astype(np.int32)
     return lattice.rewired(first_arc, target[order], paths.arcs[order])
-
-
-def _arcs(lattice: Lattice) -> Arcs:
-    return Arcs(lattice.first_arc, lattice.target, lattice.label, lattice.costs, lattice.graph)
 
 
 def _scored(lattice: Lattice, arcs: Expansion, spelling: Spelling) -> Scored:

@@ -21,10 +21,10 @@ WEIGHTS = ("acoustic_scale", "lm_weight", "old_weight", "recurrent_share", "word
 
 @dataclass(frozen=True)
 class Settings:
-    """An arc's new graph cost is `graph + lm_weight * new - old_weight * old + word_penalty * words`.
+    """An arc's graph cost gains `lm_weight * new - old_weight * old + word_penalty * words`.
 
-    `new` mixes a cascade's two costs. `old` is the first-pass model's cost or, without that
-    model, the whole graph cost.
+    `new` mixes a cascade's two costs. `old` is the first-pass model's cost. Without that model
+    it is the graph cost, or nothing where there is one score and no acoustic cost.
     """
 
     acoustic_scale: Weight | None = None  # None leaves each lattice's own
@@ -32,10 +32,10 @@ class Settings:
     old_weight: Weight | None = None  # None is the same as lm_weight
     recurrent_share: Share = 0.5
     word_penalty: Penalty = 0.5
-    beam: Beam = 6.0
+    beam: Beam = 5.0
     histories: Count = 4  # kept at each state
     merge_after: Annotated[int, Meta(ge=1, le=100)] = 3  # equal units, after which histories merge
-    breadth: Annotated[float, Meta(ge=1)] = 20.0  # arcs for the LSTM, per arc of the best path
+    breadth: Annotated[float, Meta(ge=1)] = 10.0  # arcs for the LSTM, per arc of the best path
     paths: Count = 50  # scored as text, when the model cannot go through the lattice
     max_arcs: Annotated[int, Meta(ge=1)] = 100_000  # a larger lattice is pruned first
 

@@ -70,7 +70,6 @@ def tune(
     candidates = Candidates(references)
     trials = [rescored(start)]
     rescored(best_first_pass.settings)  # so that small LM weights have their candidates too
-    # With only a total score, taking a share of it away is the same as a larger LM weight.
     free = np.array(
         [bool(scales), True, bool(scales) or rescorer.has_old_lm, rescorer.is_cascade, True]
     )

@@ -25,7 +25,7 @@ _LONGEST_PIECE = 24
 
 
 def best_split(text: str, scores: Mapping[str, float]) -> list[str]:
-    """Split text into the pieces whose scores sum highest; a character that fits none stands alone."""
+    """The pieces of the text whose scores sum highest. A character in no piece stands alone."""
     best = [0.0] + [-math.inf] * len(text)
     starts = [0] * (len(text) + 1)
     for end in range(1, len(text) + 1):
@@ -107,7 +107,7 @@ class Vocabulary:
         return [self.index.get(token) or UNKNOWN for token in tokens]
 
     def spelling_cost(self, tokens: Sequence[str]) -> float:
-        """What UNKNOWN leaves unpaid. Without it, one long unknown word would beat two known ones."""
+        """What UNKNOWN leaves unpaid, lest one long unknown word beat two known ones."""
         unknown = (token.lstrip(WORD_START) for token in tokens if token not in self.index)
         characters = sum(map(len, unknown))
         return characters * self.character_cost if characters else 0.0

@@ -90,7 +90,7 @@ def write_corpus(
 
 
 def histories(tokens: Tokens, length: int) -> Tokens:
-    """For each token the `length` before it, the latest first, with BOUNDARY before its sentence."""
+    """For each token the `length` before it, latest first, with BOUNDARY before its sentence."""
     result = np.full((len(tokens), length), BOUNDARY, np.int32)
     result[1:, 0] = tokens[:-1]
     for back in range(1, length):

@@ -148,7 +148,7 @@ class Trainer:
 
     @torch.no_grad()
     def _validate(self) -> tuple[float, float]:
-        """True perplexity, with all outside a shortlist as one class, and the softmax's mean log sum."""
+        """The true perplexity of the classes, and the mean log of the softmax's sum."""
         self.network.eval()
         tokens, classes = self.task.validation, self.task.classes
         vectors = self.network.embedding(torch.arange(len(classes), device=self.device))

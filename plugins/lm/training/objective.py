@@ -40,7 +40,7 @@ class Sampler:
 
 
 def sampled_loss(network: Network, batch: Batch, sampler: Sampler, samples: Indices) -> Tensor:
-    """The mean loss of a token. A row's targets count exactly in its sum; samples stand for the rest."""
+    """A token's mean loss. In a row's sum its targets count exactly, and samples for the rest."""
     device = network.bias.device
     inputs, rows, targets, counts = (torch.as_tensor(part, device=device) for part in batch)
     drawn = torch.as_tensor(samples, device=device)

@@ -18,7 +18,7 @@ _LONGEST_WORD = 1_000
 
 
 class TrainingText:
-    """Reads the files once to count their words, and again each time that sentences are asked for."""
+    """Reads the files once to count their words, and again whenever sentences are asked for."""
 
     def __init__(self, paths: Sequence[Path], options: TrainingOptions) -> None:
         if not paths:
