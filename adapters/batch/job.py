@@ -59,13 +59,17 @@ def perform(work: Work, chunk: Chunk) -> Result:
     return Result(output, len(chunk.utterances), errors, chunk.ends_input)
 
 
+def is_full(utterances: int, arcs: int) -> bool:
+    return utterances >= CHUNK_UTTERANCES or arcs >= _CHUNK_ARCS
+
+
 def chunked(utterances: Iterable["Utterance"]) -> Iterator[Chunk]:
     """One input's chunks. If it breaks, what it gave before still comes out."""
     held: list[Utterance] = []
     arcs = 0
     try:
         for utterance in utterances:
-            if len(held) >= CHUNK_UTTERANCES or arcs >= _CHUNK_ARCS:
+            if is_full(len(held), arcs):
                 yield Chunk(held)
                 held, arcs = [], 0
             held.append(utterance)

@@ -1,20 +1,17 @@
 """From inputs to an output, through the workers."""
 
 import glob
-import gzip
-import io
 import logging
 import sys
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from ...pipeline.errors import InputError
-from ...pipeline.files import atomic_file
 from ...pipeline.progress import progress
 from .job import BatchOptions, Chunk, MakeWork, Mapper, chunked, perform
 
@@ -25,7 +22,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _QUIET_SECONDS = 1.0  # short runs do not even import the progress bar
-_GZIP_LEVEL = 3
 
 
 class _Tally:
@@ -63,6 +59,7 @@ def run_batch(
     `partial` of one does, and hold every option that affects the output.
     """
     from ..formats import read
+    from ..formats.writers import open_output
     from .inputs import examine
 
     examined = [examine(given) for given in inputs]
@@ -78,13 +75,15 @@ def run_batch(
         if output and to_file and len(inputs) > 1:
             _write_resumably(examined, reading, make_work, output, mapper, tally)
         else:
-            write = partial(_write, stack.enter_context(_opened(output)), mapper, tally)
+            write = partial(_write, stack.enter_context(open_output(output)), mapper, tally)
             if live:
                 from .live import follow
 
                 follow(read(inputs, reading), write)
             else:
                 write(chunked(read(inputs, reading)))
+    if output:
+        _remove_leftovers(output)
     if tally.failures:
         log.error("%d of %d utterances failed", tally.failures, tally.utterances)
     return 1 if tally.failures else 0
@@ -101,24 +100,13 @@ def _workers(make_work: MakeWork, options: BatchOptions) -> AbstractContextManag
     return process_pool(make_work, options.jobs or 1)
 
 
-@contextmanager
-def _opened(output: Path | None) -> Iterator[io.BufferedIOBase]:
-    if output is None:
-        yield sys.stdout.buffer  # type: ignore[misc]
-        return
-    with atomic_file(output) as stream:
-        if output.suffix == ".gz":
-            with gzip.GzipFile("", "wb", _GZIP_LEVEL, stream, mtime=0) as packed:
-                yield packed
-        else:
-            yield stream
-    for left_by_a_kill in output.parent.glob(f".{glob.escape(output.name)}.{'?' * 8}.partial"):
-        left_by_a_kill.unlink(missing_ok=True)
+def _remove_leftovers(output: Path) -> None:
+    """The scratch files of runs that were killed."""
+    for leftover in output.parent.glob(f".{glob.escape(output.name)}.{'?' * 8}.partial"):
+        leftover.unlink(missing_ok=True)
 
 
-def _write(
-    stream: io.BufferedIOBase, mapper: Mapper, tally: _Tally, chunks: Iterable[Chunk]
-) -> None:
+def _write(stream: BinaryIO, mapper: Mapper, tally: _Tally, chunks: Iterable[Chunk]) -> None:
     for result in mapper(chunks):
         stream.write(result.output)
         stream.flush()
@@ -134,6 +122,7 @@ def _write_resumably(
     tally: _Tally,
 ) -> None:
     from ..formats import read
+    from ..formats.writers import open_output
     from .fingerprint import input_key, job_key
     from .journal import open_journal
 
@@ -152,6 +141,6 @@ def _write_resumably(
         for result in mapper(chunks):
             journal.add(order.popleft() if result.ends_input else order[0], result)
             tally.add(result.utterances, result.errors)
-        with _opened(output) as stream:
+        with open_output(output) as stream:
             for key in keys:
                 stream.writelines(journal.outputs(key))

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import socket
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +14,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from ...pipeline.errors import ConfigError, MalgilError, require
 from .job import Chunk, MakeWork, Mapper, Result, Work, perform
@@ -101,6 +103,14 @@ def _perform_on_node(folder: Path, recipe: bytes, chunk: bytes) -> Result | Malg
         return error
 
 
+def _knock(address: str) -> None:
+    """Ray itself would try a wrong address for many minutes."""
+    parts = urlsplit(address if "://" in address else f"//{address}")
+    if not (parts.hostname and parts.port):
+        raise ValueError("give `auto` or host:port")
+    socket.create_connection((parts.hostname, parts.port), timeout=10).close()
+
+
 @contextmanager
 def ray_cluster(make_work: MakeWork, address: str, jobs: int | None) -> Iterator[Mapper]:
     """Ray runs a dead worker's chunk again elsewhere, up to three times."""
@@ -108,8 +118,10 @@ def ray_cluster(make_work: MakeWork, address: str, jobs: int | None) -> Iterator
         raise ConfigError("--ray joins a running cluster; on one machine, use --jobs")
     ray = require("ray", "ray")
     try:
+        if address != "auto":
+            _knock(address)
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         cause = str(error).partition("\n")[0]
         raise ConfigError(f"--ray {address}: cannot join a cluster there ({cause})") from error
     task, folder, recipe = ray.remote(_perform_on_node), Path.cwd(), pickle.dumps(make_work)

@@ -62,7 +62,7 @@ def from_standard_input(rate: int) -> Iterator[Samples]:
     yield from _converted(_pcm_blocks(stream, rate, channels), _checked(rate, "standard input"))
 
 
-def _pcm_blocks(stream: io.BufferedReader, rate: int, channels: int) -> Iterator[Samples]:
+def _pcm_blocks(stream: io.BufferedIOBase, rate: int, channels: int) -> Iterator[Samples]:
     held = b""
     while data := stream.read1(2 * channels * rate // _BLOCKS_A_SECOND):
         held += data

@@ -2,17 +2,22 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pocketsphinx
 
 from ...pipeline.errors import ConfigError, ModelError
 from ...pipeline.lattice import Lattice
 from ...pipeline.streaming import Choice, End, Event, Interim, Piece
-from ..formats import read
+from ..formats.inline import parse_lattice
 from .decoder import RATE, Decoder, DecoderSettings, Samples, pcm16
 from .endpoints import utterances
 
+_BEST_WORD_BONUS = 2.0
+# `ascale` weighs the acoustics in posteriors; this is the weight that the search itself uses.
+_OPTIONS = {"samprate": RATE, "loglevel": "FATAL", "ascale": 9.5}
 _MODEL_FILES = {"hmm": ("*/mdef",), "dict": ("*.dict", "*.dic"), "lm": ("*.lm.bin", "*.lm")}
 
 
@@ -35,19 +40,30 @@ class PocketSphinx(Decoder):
             raise ConfigError(f"PocketSphinx's own model is English; {advice}")
         files = _model_files(Path(settings.model)) if settings.model else {}
         try:
-            self._decoder = pocketsphinx.Decoder(samprate=RATE, loglevel="FATAL", **files)
+            self._decoder = pocketsphinx.Decoder(**_OPTIONS, **files)
         except RuntimeError as error:
             raise ModelError(f"{settings.model}: {error}") from error
 
     def events(self, audio: Iterable[Samples]) -> Iterator[Sequence[Event]]:
         for number, frames in enumerate(utterances(audio)):
+            speech = bytearray()
             self._decoder.start_utt()
-            for frame in frames:
-                self._decoder.process_raw(pcm16(frame))
-                yield [Interim([self._best()])]
+            for frame in map(pcm16, frames):
+                speech += frame
+                if self.settings.partials:
+                    self._decoder.process_raw(frame)
+                    yield [Interim([self._best()])]
             self._decoder.end_utt()
-            best = self._best()
-            yield [Piece([best], number, lattice=self._lattice() if best.text else None), End()]
+            yield [self._final(bytes(speech), number), End()]
+
+    def _final(self, speech: bytes, number: int) -> Piece:
+        """Decode again: with the whole utterance's cepstral mean, there are far fewer errors."""
+        self._decoder.start_utt()
+        self._decoder.process_raw(speech, full_utt=True)
+        self._decoder.end_utt()
+        best = self._best()
+        lattice = self._lattice() if best.text else None
+        return Piece([best], number, lattice=lattice and self._favouring_best(lattice))
 
     def _best(self) -> Choice:
         hypothesis = self._decoder.hyp()
@@ -62,5 +78,14 @@ class PocketSphinx(Decoder):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "utterance.slf")
             lattice.write_htk(str(path))
-            (utterance,) = read([path])
-        return None if utterance.error else utterance.lattice
+            return parse_lattice(path.read_text("utf-8"))
+
+    def _favouring_best(self, lattice: Lattice) -> Lattice:
+        """The lattice's posteriors know less of the language model than the search did."""
+        if lattice.times is None:
+            return lattice
+        chosen = {(word.word.partition("(")[0], word.start_frame) for word in self._decoder.seg()}
+        words = [lattice.symbols.names[label] for label in lattice.label]
+        starts = np.rint(lattice.times[:, 0] * self._decoder.config["frate"]).tolist()
+        on_best = np.array([arc in chosen for arc in zip(words, starts, strict=True)])
+        return replace(lattice, graph=lattice.graph - _BEST_WORD_BONUS * on_best)

@@ -61,7 +61,7 @@ class Whisper(Decoder):
     def _search(self, frames: list[Samples], beams: int) -> Choices:
         samples = np.concatenate(frames)
         features = self._processor(samples, sampling_rate=RATE, return_tensors="pt").input_features
-        scoring = {"num_return_sequences": beams, "output_scores": True, "length_penalty": 0.0}
+        scoring = {"num_return_sequences": beams, "output_scores": True, "length_penalty": 1.0}
         # Whisper's own `generate` would give copies of the best beam in place of the others.
         found = self._transformers.GenerationMixin.generate(
             self._model,
@@ -73,5 +73,7 @@ class Whisper(Decoder):
             **(scoring if beams > 1 else {}),
         )
         texts = self._processor.batch_decode(found.sequences, skip_special_tokens=True)
-        scores = found.sequences_scores.tolist() if beams > 1 else [0.0]
+        # Beams are ranked per token, since totals favour one that stops at the first full stop.
+        tokens = found.sequences.shape[1] - len(self._prompt)
+        scores = (found.sequences_scores * tokens).tolist() if beams > 1 else [0.0]
         return by_score(zip(texts, scores, strict=True))

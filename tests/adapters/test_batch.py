@@ -1,6 +1,7 @@
 import gzip
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -160,6 +161,7 @@ def test_a_killed_run_leaves_no_output_and_resumes_in_several_processes(inputs):
     killed = job(*inputs, "--output", "out.txt", DIE_ON="b 200")
     assert killed.returncode == -signal.SIGKILL
     assert not Path("out.txt").exists()
+    Path(".out.txt.0123abcd.partial").touch()  # as a kill while the output is put together leaves
     resumed = job(*inputs, "--output", "out.txt", "--jobs", 2, WORK_LOG="log")
     assert "resuming: 1 of 3 inputs" in resumed.stderr
     assert Path("out.txt").read_text() == joined(inputs)
@@ -223,3 +225,13 @@ def test_a_ray_cluster_gives_the_same_output(inputs, loopback_ray):
         Path("c.txt").write_text("refuse\n")
         refused = job("c.txt", "--ray", address, **loopback_ray)
         assert refused.stderr.splitlines()[-1] == "error: the job refuses"
+
+
+def test_a_wrong_ray_address_is_refused_at_once(inputs):
+    pytest.importorskip("ray")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        causes = {f"127.0.0.1:{deaf.getsockname()[1]}": "refused", "local": "use --jobs"}
+        for address, cause in causes.items():
+            with pytest.raises(MalgilError, match=cause):
+                run_batch(inputs, ReadOptions(), echo, BatchOptions(ray=address))
