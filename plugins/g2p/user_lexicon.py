@@ -45,7 +45,7 @@ def _rows(path: Path, encoding: str) -> Iterator[tuple[str, list[str]]]:
     for number, line in enumerate(read_lines(path, encoding), 1):
         if not line.strip() or line.startswith("#"):
             continue
-        word, said, *_ = (" ".join(field.split()) for field in f"{line}\t".split("\t"))
+        word, said, *_ = (" ".join(field.strip('"').split()) for field in f"{line}\t".split("\t"))
         if not re.fullmatch("[가-힣 ]+\t[가-힣 |]+", f"{word}\t{said}"):
             raise InputError(
                 f"{path}:{number}: expected a word, a tab and its pronunciation, both in Hangul"
