@@ -1,5 +1,6 @@
 """Reading labelled sentences: tables in our markup, Rasa's YAML and IOB, gzipped or not."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,14 @@ def read_corpus(path: Path, encoding: str = "utf-8") -> Corpus:
     if not any(corpus):
         raise InputError(f"{path}: has no labelled sentence")
     return corpus
+
+
+def read_corpora(paths: Iterable[Path], encoding: str = "utf-8") -> Corpus:
+    corpora = [read_corpus(path, encoding) for path in paths]
+    return Corpus(
+        [example for corpus in corpora for example in corpus.examples],
+        [place for corpus in corpora for place in corpus.places],
+    )
 
 
 def read_examples(path: Path, encoding: str = "utf-8") -> list[Example]:

@@ -1,0 +1,1 @@
+"""An evaluation's scores as text, as JSON and as a page."""
