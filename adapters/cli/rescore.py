@@ -40,11 +40,11 @@ class RescoreOptions(InputOptions):
     word_penalty: float | None = None
     "A cost for each word (0.5)."
     beam: float | None = None
-    "Paths that cost this much more than the best are dropped (6)."
+    "Paths that cost this much more than the best are dropped (5)."
     histories: int | None = None
     "Histories kept at each state (4)."
     breadth: float | None = None
-    "Arcs that the LSTM scores for each arc of the best path (20)."
+    "Arcs that the LSTM scores for each arc of the best path (10)."
     paths: int | None = None
     "Texts scored in a lattice whose units the model cannot follow (50)."
 

@@ -1,24 +1,25 @@
 """How the innermost loops of rescoring are compiled."""
 
-from typing import cast
+from typing import Any, cast
 
 import numba
 
 from ...pipeline.compiled import Function
 
+_OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "forceinline": True,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+}
+
 
 def inner_kernel(function: Function) -> Function:
     """A kernel that only kernels call, and that allocates nothing.
 
-    It is inlined and counts no references: a model is a score of arrays, and passing and
+    It is inlined and counts no references: a model is some twenty arrays, and passing and
     counting those at each call would take several times as long as the arithmetic.
     """
-    compiler = numba.njit(
-        _nrt=False,
-        forceinline=True,
-        no_cpython_wrapper=True,
-        no_cfunc_wrapper=True,
-        error_model="numpy",
-        fastmath={"reassoc", "contract", "nsz", "arcp"},
-    )
-    return cast(Function, compiler(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))

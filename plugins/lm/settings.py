@@ -70,8 +70,5 @@ class Settings:
             raise InputError(f"{path}: {error}") from error
 
     def save(self, path: Path) -> None:
-        """Write the weights, and those limits that differ from the defaults."""
-        usual = asdict(Settings())
-        values = {k: v for k, v in asdict(self).items() if k in WEIGHTS or v != usual[k]}
         with atomic_file(path) as stream:
-            stream.write(msgspec.json.format(msgspec.json.encode(values)) + b"\n")
+            stream.write(msgspec.json.format(msgspec.json.encode(self)) + b"\n")

@@ -9,12 +9,13 @@ import zlib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
 from ....pipeline.compiled import Floats, Longs
-from ....pipeline.errors import InputError, MalgilError
+from ....pipeline.errors import MalgilError
 from ....pipeline.progress import progress
 from ....pipeline.protocols import Vectors
 from ....pipeline.storage import MANIFEST, load_model, save_model
@@ -43,12 +44,13 @@ def train_network(
     report: Callable[[Epoch], None],
 ) -> dict[str, Floats]:
     """Train the `feedforward` or the `recurrent` network, with checkpoints in `folder`."""
-    _check_device(options.device)
     torch.manual_seed(options.seed)
     pretrained = None
     if vectors is not None:
         pretrained = pretrained_inputs(task.vocabulary, vectors)
-        task = replace(task, fingerprint=f"{task.fingerprint} {zlib.crc32(pretrained.numpy())}")
+        task = replace(
+            task, fingerprint=f"{task.fingerprint} {zlib.crc32(pretrained.numpy().data)}"
+        )
     kind = FeedForwardNetwork if name == "feedforward" else RecurrentNetwork
     unigram = torch.tensor(task.unigram, dtype=torch.float32)
     return Trainer(name, kind(task.vocabulary, options, unigram, pretrained), task, folder).run(
@@ -77,7 +79,7 @@ class Trainer:
         natural_block = int(np.clip(task.corpus.tokens_a_pass / _STEPS_A_PASS, 128, 2048))
         self.block = options.block or natural_block
         self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [p for name, p in self.parameters.items() if "bias" not in name]},
             {
                 "params": [p for name, p in self.parameters.items() if "bias" in name],
@@ -131,7 +133,7 @@ class Trainer:
 
     def _set_rate(self, done: float) -> None:
         for group in self.optimizer.param_groups:
-            group["lr"] = self.options.learning_rate * min(done / _WARM_UP, 1 - done)
+            group["lr"] = self.network.learning_rate * min(done / _WARM_UP, 1 - done)
 
     def _finish_epoch(self) -> float:
         at = self.position
@@ -193,10 +195,3 @@ def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
-
-
-def _check_device(device: str) -> None:
-    try:
-        torch.zeros(1, device=device).item()
-    except (RuntimeError, AssertionError, ImportError) as error:  # torch raises each of these
-        raise InputError(f"--device {device}: {str(error).splitlines()[0][:200]}") from error

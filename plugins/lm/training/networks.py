@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from ....pipeline.compiled import Floats
 from ..vocabulary import Vocabulary
 from .batches import Batch, history_batches, sentence_batches
 from .corpus import Tokens
@@ -17,7 +18,6 @@ from .embedding import SpelledEmbedding, sum_rows
 from .options import TrainingOptions
 
 DEFAULT_ORDER = 5
-Floats = NDArray[np.float32]
 
 
 class Network(nn.Module, ABC):
@@ -25,6 +25,9 @@ class Network(nn.Module, ABC):
 
     Inputs are those same token vectors, unless `pretrained` gives others.
     """
+
+    usual_dropout: ClassVar[float]
+    usual_learning_rate: ClassVar[float]
 
     def __init__(
         self,
@@ -36,6 +39,8 @@ class Network(nn.Module, ABC):
     ) -> None:
         super().__init__()
         self.options = options
+        self.dropout = self.usual_dropout if options.dropout is None else options.dropout
+        self.learning_rate = options.learning_rate or self.usual_learning_rate
         self.embedding = SpelledEmbedding(vocabulary, options.embedding)
         self.pretrained = None
         if pretrained is not None:
@@ -71,12 +76,12 @@ class Network(nn.Module, ABC):
         return vectors
 
     def _drop(self, values: Tensor) -> Tensor:
-        """Dropout from a window of random bytes: torch's own takes a third of a step on a CPU."""
-        if not self.training or not self.options.dropout:
+        """Dropout from one random byte a value, because random numbers are slow on a CPU."""
+        if not self.training or not self.dropout:
             return values
         words = torch.empty(values.numel() // 8 + 1, dtype=torch.int64, device=values.device)
         noise = words.random_(-(2**63), None).view(torch.uint8)[: values.numel()]
-        dropped = round(256 * self.options.dropout)
+        dropped = round(256 * self.dropout)
         kept = (noise >= dropped).view(values.shape).to(values.dtype)
         return values * kept * (256 / (256 - dropped))
 
@@ -98,6 +103,8 @@ class Network(nn.Module, ABC):
 
 class FeedForwardNetwork(Network):
     """Bengio's n-gram network, with rectified hidden layers."""
+
+    usual_dropout, usual_learning_rate = 0.1, 0.005
 
     def __init__(
         self,
@@ -135,6 +142,8 @@ class FeedForwardNetwork(Network):
 
 class RecurrentNetwork(Network):
     """One LSTM layer."""
+
+    usual_dropout, usual_learning_rate = 0.25, 0.008
 
     def __init__(
         self,

@@ -62,7 +62,7 @@ def sampled_loss(network: Network, batch: Batch, sampler: Sampler, samples: Indi
     target_logits = (states.index_select(0, rows) * target_vectors).sum(dim=1) + target_bias
     sums = sums.index_add(0, rows, target_logits.clamp(max=_LARGEST_LOGIT).exp())
     log_sums = sums.index_select(0, rows).clamp(min=1e-30).log()
-    losses = log_sums - target_logits + _NORMALISATION_WEIGHT * log_sums.square()
+    losses: Tensor = log_sums - target_logits + _NORMALISATION_WEIGHT * log_sums.square()
     return (losses * counts).sum() / counts.sum()
 
 

@@ -50,10 +50,10 @@ class TrainingOptions:
     """The most passes over the text."""
     patience: int = 4
     """Stop after this many passes without a better validation perplexity."""
-    learning_rate: float = 0.008
-    """AdamW's peak rate, which falls linearly to zero."""
-    dropout: float = 0.25
-    """Dropout on the inputs and the last hidden layer."""
+    learning_rate: float | None = None
+    """AdamW's peak rate, which falls to zero. By default 0.005, and 0.008 for the LSTM."""
+    dropout: float | None = None
+    """On the inputs and the last hidden layer. By default 0.1, and 0.25 for the LSTM."""
     weight_decay: float = 0.1
     """AdamW's weight decay."""
     balance: float = 0.3

@@ -52,7 +52,7 @@ def train_language_model(
     """
     options = options or TrainingOptions()
     if _NETWORKS[options.kind]:
-        require("torch", "train")
+        _check_device(options.device)
     if symbols is not None and options.sentencepiece:
         raise InputError("--words and --sentencepiece both give the tokens; choose one")
     text = TrainingText(texts, options)
@@ -79,6 +79,14 @@ def train_language_model(
     shutil.rmtree(work)
     model = TokenModel.load(output)
     return Trained(model, model.perplexity(validation))
+
+
+def _check_device(device: str) -> None:
+    torch = require("torch", "train")
+    try:
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:  # torch raises each of these
+        raise InputError(f"--device {device}: {str(error).splitlines()[0][:200]}") from error
 
 
 def _classes(corpus: Corpus, options: TrainingOptions) -> Ints:
