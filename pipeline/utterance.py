@@ -43,6 +43,7 @@ class Proposal(NamedTuple):
     letters: str  # its spoken form, as `Tokens.letters` would have it
     place: Place
     score: float  # log odds that this name was said there, against unlisted words
+    margin: float  # the same, against an unlisted name that resembles it
     spans: Ints  # for each hypothesis, its first token and the one after its last
 
 

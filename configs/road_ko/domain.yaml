@@ -6,3 +6,4 @@ spotter:
   groups:
     - [area, station, terminal, landmark, university, hospital, rest_area]
     - [expressway, road, bridge, tunnel, interchange]
+lm: {units: char, embedding: 96, cells: 192, order: 6, epochs: 6, dropout: 0.2}

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import shutil
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +17,7 @@ from ...pipeline.protocols import Normalizer, Phonemizer
 from .index import PlaceIndex
 
 log = logging.getLogger(__name__)
+_ORIGIN = "origin"
 
 
 def open_index(
@@ -38,10 +40,19 @@ def open_index(
     index = build()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / _ORIGIN).write_bytes(os.fsencode(path.resolve()))
         index.save(folder, source)
+        _forget_deleted_lists(folder.parent)
     except OSError as error:
         log.warning("the index of %s is not kept (%s); set MALGIL_CACHE to a folder", path, error)
     return index
+
+
+def _forget_deleted_lists(root: Path) -> None:
+    for origin in root.glob(f"*/{_ORIGIN}"):
+        with suppress(OSError):
+            if not Path(os.fsdecode(origin.read_bytes())).exists():
+                shutil.rmtree(origin.parent)
 
 
 def _digest(path: Path) -> str:

@@ -24,6 +24,10 @@ class Mishearing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     clean: float = 0.07
     noisy: float = 0.16
     saturation: float = 0.08
+    # Unlisted names often differ from listed ones in a syllable. Against such a look-alike, a
+    # listed name has log odds `look_alike` at most, and look-alikes vary with `look_alike_spread`.
+    look_alike: float = 5.0
+    look_alike_spread: float = 0.2
     gap: float = 0.75  # the distance that a lost or added phoneme counts as
     name_likeness: float = 1.0  # weight of how unlikely the heard phonemes are in a name
 
@@ -38,6 +42,7 @@ class Evidence(NamedTuple):
     begin: Floats  # a token begins here
     finish: Floats  # a token ends here
     middle: Ints  # [token]: the column of its middle phoneme
+    spread: float
 
 
 class Ear:
@@ -47,7 +52,8 @@ class Ear:
         self.distances = distances
         self.vowel = vowel
         self.saturation = how.saturation
-        spread = np.linspace(how.clean, how.noisy, _LEVELS)[:, None]
+        self.spreads = np.linspace(how.clean, how.noisy, _LEVELS)
+        spread = self.spreads[:, None]
         odds = np.exp(-distances / spread[:, :, None])
         gap = np.exp(-how.gap * np.where(vowel, 1.3, 1.0) / spread)
         total = odds.sum(axis=1) + gap
@@ -72,7 +78,8 @@ class Ear:
         gain, edge_gain, skip = _gains(
             votes, weighted, self.channel[level], self.gap[level], self.vowel
         )
-        return Evidence(gain, edge_gain, skip, np.log(self.gap[level]), begin, finish, middle)
+        drop = np.log(self.gap[level])
+        return Evidence(gain, edge_gain, skip, drop, begin, finish, middle, self.spreads[level])
 
 
 def _smoothed(trigrams: Floats) -> Doubles:

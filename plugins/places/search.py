@@ -12,6 +12,7 @@ _BINS = 64
 _NODE, _START = 0, 1
 _SCORE, _EDGE = 0, 1  # the edge is what to add to the score if the name ends here
 _ROWS_PER_SOUND = 3
+_CLEARLY_HEARD = 1.0  # a name this close to the ceiling is proposed however unlikely it is
 _KM_PER_DEGREE = 111.2
 
 
@@ -35,13 +36,19 @@ def search(
     max_active: int,
     min_score: float,
 ) -> Doubles:
-    """Rows of (score, entry, first column, end column) for the names that reach `min_score`."""
+    """Rows of (score, entry, first column, end column, loss) for names that reach `min_score`.
+
+    The loss is how much better the phonemes that fit those columns best would have scored.
+    """
     capacity = 6 * max_active
     places = np.empty((2, capacity, 2), np.int32)
     scores = np.empty((2, capacity, 2), np.float32)
     mask = (1 << int(np.log2(capacity) + 2)) - 1
     slots = np.zeros(mask + 1, np.int32)  # by a node's hash: where it may already be listed
-    found = [(0.0, 0, 0, 0)]
+    found = [(0.0, 0, 0, 0, 0.0)]  # log odds without the prior, node, start, end, loss
+    ceiling = np.zeros(len(gain) + 1)  # the best that any phonemes could score up to a column
+    for column in range(len(gain)):
+        ceiling[column + 1] = ceiling[column] + max(gain[column].max(), skip[column])
     active, floor = 0, -beam
     likeliest_drop = drop.max()
     for column in range(len(gain) + 1):
@@ -63,8 +70,9 @@ def search(
             if hope < floor:
                 continue
             ends_here = entries[node, 0] < entries[node, 1] and start < column
-            if ends_here and whole + lookahead[node] > min_score:
-                found.append((float(whole), int(node), int(start), column))
+            loss = ceiling[column] - ceiling[start] - whole
+            if ends_here and (loss < _CLEARLY_HEARD or whole + lookahead[node] > min_score):
+                found.append((float(whole), int(node), int(start), column, loss))
             if hope + likeliest_drop > floor:
                 for child in range(first_child[node], first_child[node + 1]):
                     dropped = score + drop[phone[child]]
@@ -119,7 +127,7 @@ def _floor(
 
 @kernel
 def _rank_entries(
-    found: list[tuple[float, int, int, int]],
+    found: list[tuple[float, int, int, int, float]],
     entries: Ints,
     log_prior: Floats,
     coordinates: Floats,
@@ -128,17 +136,19 @@ def _rank_entries(
     min_score: float,
 ) -> Doubles:
     """Add priors and nearness, and keep the likeliest of the entries that sound the same."""
-    rows = np.empty((len(found) * _ROWS_PER_SOUND, 4))
+    rows = np.empty((len(found) * _ROWS_PER_SOUND, 5))
     count = 0
-    for odds, node, start, end in found:
+    for odds, node, start, end, loss in found:
         first = count
+        least = -np.inf if loss < _CLEARLY_HEARD else min_score
         for entry in range(entries[node, 0], entries[node, 1]):
             score = odds + log_prior[entry] + _nearness(coordinates[entry], lat, lon)
             row = (
                 count if count - first < _ROWS_PER_SOUND else first + rows[first:count, 0].argmin()
             )
-            if score > (min_score if row == count else rows[row, 0]):
+            if score > (least if row == count else rows[row, 0]):
                 rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3] = score, entry, start, end
+                rows[row, 4] = loss
                 count += row == count
     return rows[:count]
 

@@ -1,6 +1,7 @@
 """The stage that proposes listed names."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
@@ -18,7 +19,7 @@ from .evidence import Ear, Evidence, Mishearing
 from .index import PlaceIndex
 from .search import search
 
-_MIN_SCORE = -4.0
+_MIN_SCORE = -3.5
 _RIVALS = 6  # proposals that share most of a stretch
 _MARGIN = 8.0  # how far below the best of them a rival may be
 _OWN_BONUS = 1.0  # the driver's own 집 comes before any list's
@@ -45,6 +46,7 @@ class ProposePlaces(Stage):
         mishearing: Mishearing = Mishearing(),  # noqa: B008 (it is frozen)
     ) -> None:
         self.beam = beam
+        self.mishearing = mishearing
         self.max_active = max_active
         sources = [*((path, encoding) for path in lists), *((path, "utf-8") for path in defaults)]
         self.indexes = [open_index(*source, normalizer, phonemizer) for source in sources]
@@ -55,10 +57,11 @@ class ProposePlaces(Stage):
         vowel = np.array([symbol in phonemizer.vowels for symbol in phonemizer.inventory], np.uint8)
         self.ear = Ear(phonemizer.distances(), vowel, trigrams, mishearing)
 
-        @lru_cache(maxsize=64)
+        @lru_cache(maxsize=2048)
         def own_index(packed: bytes) -> PlaceIndex:
             places = msgspec.msgpack.decode(packed, type=list[Place])
-            return PlaceIndex.build(places, normalizer, phonemizer)
+            index = PlaceIndex.build(places, normalizer, phonemizer)
+            return replace(index, trigrams=trigrams)  # unused, and most of a small index's size
 
         self._own_index = own_index
 
@@ -78,10 +81,12 @@ class ProposePlaces(Stage):
         rows = np.concatenate(matches)
         owners = np.repeat(np.arange(len(matches)), [len(each) for each in matches])
         kept, spans = _choose(rows, evidence.middle, tokens.first)
+        how = self.mishearing
+        slope = 1 - evidence.spread / how.look_alike_spread
         utterance.proposals = [
-            Proposal(*indexes[owner].record(int(entry)), score, each)
-            for owner, (score, entry), each in zip(
-                owners[kept].tolist(), rows[kept, :2].tolist(), spans, strict=True
+            Proposal(*indexes[owner].record(int(entry)), score, how.look_alike - slope * loss, each)
+            for owner, (score, entry, _, _, loss), each in zip(
+                owners[kept].tolist(), rows[kept].tolist(), spans, strict=True
             )
         ]
 
@@ -94,7 +99,7 @@ class ProposePlaces(Stage):
             index.entries,
             index.log_prior,
             index.coordinates,
-            *evidence[:-1],
+            *evidence[:-2],
             float(lat),
             float(lon),
             self.beam,

@@ -3,6 +3,7 @@
 A template is atoms joined by spaces. An atom is a token view at a place: `text[-1]` counts from
 the token (or a span's first), `text[end+1]` from a span's last, `text[last]` from the sentence's
 last. `action` is the utterance's action; `length`, `whole` and the match views describe a span.
+Templates that end in the same `@tag` share their weights, which makes a bag of positions.
 """
 
 import re
@@ -27,8 +28,9 @@ def compile_templates(templates: Sequence[str], views: Sequence[str]) -> Ints:
     """A row each: seed, atom count, whether it moves with the token, (place, view, offset)…"""
     table = np.zeros((len(templates), _HEADER + 3 * _MAX_ATOMS), np.int32)
     for row, template in zip(table, templates, strict=True):
-        atoms = [_compile_atom(*groups, views=views) for groups in _ATOM.findall(template)]
-        row[:_HEADER] = hashed(template), len(atoms), any(atom[0] == _HERE for atom in atoms)
+        body, _, tag = template.partition("@")
+        atoms = [_compile_atom(*groups, views=views) for groups in _ATOM.findall(body)]
+        row[:_HEADER] = hashed(tag or body), len(atoms), any(atom[0] == _HERE for atom in atoms)
         row[_HEADER : _HEADER + 3 * len(atoms)] = [number for atom in atoms for number in atom]
     return table
 
@@ -116,6 +118,18 @@ def span_keys(templates: Ints, views: Ints, match_at: Ints, matches: Ints, actio
                     templates, template, views, start, end, action, matches, match, whole
                 )
     return keys
+
+
+def frequent(keys: Ints, min_count: int) -> Ints:
+    """The distinct keys that occur so often. Sorts `keys` in place, as they may be many."""
+    keys.sort()
+    reach = len(keys) - min_count + 1
+    if reach <= 0:
+        return keys[:0]
+    wanted = keys[:reach] == keys[min_count - 1 :]
+    wanted[1:] &= keys[1:reach] != keys[: reach - 1]
+    found: Ints = keys[:reach][wanted]
+    return found[found != 0]
 
 
 @kernel

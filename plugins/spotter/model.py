@@ -52,7 +52,6 @@ class SpotterModel:
     sentence_keys: Ints
     sentence_weights: NDArray[np.int8]  # the surfaces' columns, then the actions'
     sentence_steps: Floats
-    sentence_bias: Floats
     token_keys: Ints
     token_weights: NDArray[np.int8]
     span_keys: Ints

@@ -59,14 +59,17 @@ def choose(
     own: dict[tuple[int, int, str], float] = defaultdict(float)
     ballots = []
     for hypothesis, first, end, slot, chance in candidates:
-        votes: dict[str, float] = {tokens.spell(first, end): trust}
+        heard = tokens.spell(first, end)
+        votes = {heard: trust}
         sources: dict[str, Proposal] = {}
         total = 1.0
         for proposal, odds in named.get((first, end), ()):
             odds *= class_odds(slot, proposal)
             votes[proposal.letters] = votes.get(proposal.letters, 0.0) + odds
             sources.setdefault(proposal.letters, proposal)
-            total += odds
+            look_alike = 0.0 if proposal.letters == heard else odds * math.exp(-proposal.margin)
+            votes[heard] += trust * look_alike
+            total += odds + look_alike
         for letters, odds in votes.items():
             votes[letters] = vote = chance * odds / total
             pooled[slot, letters] += posteriors[hypothesis] * vote

@@ -17,10 +17,15 @@ _NEGLIGIBLE, _CERTAIN = -16.0, 60.0
 
 @vector_kernel
 def span_scores(
-    token_rows: Ints, span_rows: Ints, token_weights: Floats, span_weights: Floats, unit: float
+    token_rows: Ints,
+    span_rows: Ints,
+    token_weights: Floats,
+    span_weights: Floats,
+    slots: int,
+    unit: float,
 ) -> Floats:
     """[first token, length - 1, slot]. The weights count in `unit`s, so they may be integers."""
-    count, longest, slots = span_rows.shape[0], span_rows.shape[1], span_weights.shape[1]
+    count, longest = span_rows.shape[0], span_rows.shape[1]
     roles = np.zeros((count, 3 * slots), np.float32)
     for token in range(count):
         for row in token_rows[token]:
@@ -145,6 +150,7 @@ def likely_spans(
 ) -> list[tuple[int, int, int, int, float]]:
     """(hypothesis, first token, end token, slot, probability), summed over the likely actions."""
     found = [(0, 0, 0, 0, 0.0)]
+    slots = transitions.shape[2]
     for hypothesis in range(len(posteriors)):
         base, end = first[hypothesis], first[hypothesis + 1]
         total = np.empty((0, 0, 0))
@@ -159,7 +165,7 @@ def likely_spans(
                 span_templates,
                 span_table,
             )
-            scores = span_scores(token_rows, span_rows, token_weights, span_weights, unit)
+            scores = span_scores(token_rows, span_rows, token_weights, span_weights, slots, unit)
             share = marginals(scores, transitions, transitions[:0])
             share *= action_shares[at]
             total = total + share if at else share

@@ -24,14 +24,13 @@ from .views import Sheet, Viewer, hashed
 _RIVAL_ACTION = 0.12  # a second action this likely has a say in the components
 _MAX_ALTERNATIVES = 4
 _MIN_ALTERNATIVE = 0.005
-Temperature = Annotated[float, msgspec.Meta(gt=0)]
 
 
 class Spot(Stage):
     """Find surface, action and components with the spotter in the folder `model`.
 
     `canonical` names, for a slot, the kind of form that the normalizer should add to it.
-    The temperatures divide the models' scores, which calibrates the confidences.
+    `span_temperature` divides the components' scores, which calibrates their confidences.
     """
 
     needs = frozenset({"tokens"})
@@ -46,15 +45,13 @@ class Spot(Stage):
         syntax: Annotator | None = None,
         vectors: Vectors | None = None,
         canonical: Mapping[str, str] | None = None,
-        label_temperature: Temperature = 1.0,
-        span_temperature: Temperature = 1.0,
+        span_temperature: Annotated[float, msgspec.Meta(gt=0)] = 1.25,
         weights: Weights = Weights(),  # noqa: B008 (it is frozen)
     ) -> None:
         self.model = trained = SpotterModel.load(model)
         self.schema = schema = trained.schema
         self.normalizer = normalizer
         self.canonical = canonical or {}
-        self.label_temperature = label_temperature
         self.weights = weights
         extra = annotators(syntax, vectors) if schema.layers else []
         self.viewer = Viewer(schema.sounds(phonemizer), schema.classes, schema.longest, extra)
@@ -87,9 +84,7 @@ class Spot(Stage):
         sheet, exact = self.viewer.sheet(utterance)
         posteriors = np.array([hypothesis.posterior for hypothesis in utterance.hypotheses])
         logits = pooled_logits(sheet.first, sheet.views, posteriors, *self._sentence_model)
-        logits = (
-            logits * self.model.sentence_steps + self.model.sentence_bias
-        ) / self.label_temperature
+        logits *= self.model.sentence_steps
         surfaces = len(self.schema.surfaces)
         actions = softmax(logits[surfaces:])
         candidates = self._candidates(sheet, posteriors, actions)
@@ -114,6 +109,12 @@ class Spot(Stage):
     def _odds_for(self, slot: int, proposal: Proposal) -> float:
         return self._class_odds[slot][self.viewer.class_of(proposal.place.kind)]
 
+    def _is_plain_value(self, proposal: Proposal) -> bool:
+        """A row that only says "this can fill that slot" adds nothing to words heard rightly."""
+        place = proposal.place
+        bare = proposal.name == place.name and place.lat is None and not place.extra
+        return bare and place.kind in self.schema.slots
+
     def _component(self, utterance: Utterance, shown: int, choice: Choice) -> Component:
         tokens = utterance.tokens
         assert tokens is not None
@@ -121,9 +122,10 @@ class Spot(Stage):
         start = int(hypothesis.spoken.starts[tokens.start[choice.first]])
         end = int(hypothesis.spoken.ends[tokens.end[choice.end - 1] - 1])
         heard = hypothesis.text[start:end]
+        letters = tokens.spell(choice.first, choice.end)
         best, *others = [
             Alternative(proposal.name, round(confidence, 4), proposal.place)
-            if proposal
+            if proposal and not (proposal.letters == letters and self._is_plain_value(proposal))
             else Alternative(heard, round(confidence, 4))
             for confidence, _, proposal in choice.readings[: 1 + _MAX_ALTERNATIVES]
         ]

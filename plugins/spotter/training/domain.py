@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import msgspec
 
@@ -18,12 +18,14 @@ from .recipe import Recipe
 from .rehearsal import Rehearser
 
 DOMAIN_FILE = "domain.yaml"
+Options = TypeVar("Options")
 
 
 class _Document(msgspec.Struct, forbid_unknown_fields=True):
     corpus: str  # a glob
     spotter: Recipe = msgspec.field(default_factory=Recipe)
-    lm: dict[str, Any] = {}
+    lm: dict[str, Any] = {}  # the options of `malgil train lm`
+    lm_variants: int = 5
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Domain:
     examples: list[Example]
     places: list[Place]
     recipe: Recipe
-    lm_options: dict[str, Any]
+    lm: dict[str, Any]
+    lm_variants: int
 
     @classmethod
     def find(cls, name: str | Path) -> Self:
@@ -52,14 +55,21 @@ class Domain:
             [place for file in lists for place in read_places(file)],
             document.spotter,
             document.lm,
+            document.lm_variants,
         )
 
-    def spoken_text(self, variants: int) -> Iterator[str]:
+    def lm_options(self, wanted: type[Options]) -> Options:
+        try:
+            return msgspec.convert(self.lm, wanted)
+        except msgspec.ValidationError as error:
+            raise ConfigError(f"{self.config.path.with_name(DOMAIN_FILE)}: lm: {error}") from error
+
+    def spoken_text(self) -> Iterator[str]:
         """Text for a language model: the sentences with varied values, as they are spoken."""
         rehearser = Rehearser(self.config, self.examples, self.places, self.recipe)
         random = Random(self.recipe.seed)
         for example in self.examples:
-            varied = [rehearser.substituter.vary(example, random) for _ in range(variants)]
+            varied = [rehearser.substituter.vary(example, random) for _ in range(self.lm_variants)]
             for each in [example, *varied]:
                 unpunctuated = rehearser.corrupter.spoil(rehearser.spoken(each), 0.0, random)
                 yield " ".join(unpunctuated.text.split())

@@ -1,34 +1,33 @@
-"""Fits the surface and action classifiers with scikit-learn's L-BFGS."""
+"""Fits the surface and action classifiers with scikit-learn's L-BFGS, and calibrates them."""
 
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize_scalar
 from scipy.sparse import csr_array
+from scipy.special import log_softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from ....pipeline.compiled import Floats, Ints
+from ....pipeline.compiled import Flags, Floats, Ints
 from ....pipeline.progress import progress
-from ..features import build_table, look_up, sentence_keys
+from ..features import build_table, frequent, look_up, sentence_keys
 from ..views import Sheet
-from .fit_spans import frequent
 
-_INVERSE_PENALTY = 10.0
-_ITERATIONS = 60
-
-
-class LabelWeights(NamedTuple):
-    keys: Ints
-    weights: Floats  # [feature, the labels of each task in turn]
-    bias: Floats
+_INVERSE_PENALTY = 2.5  # for a sentence without variants
+_ITERATIONS = 25
+_HELD_OUT = 7  # one sentence in so many calibrates
+_FEWEST_HELD_OUT = 20
 
 
 def fit_labels(
-    sheet: Sheet, templates: Ints, tasks: Sequence[Ints], *, min_count: int, copies: float
-) -> LabelWeights:
-    """A task has each sentence's label, or -1. `copies` is how often a sentence was varied."""
+    sheet: Sheet, templates: Ints, tasks: Sequence[Ints], origins: Ints, min_count: int
+) -> tuple[Ints, Floats]:
+    """Keys, and their weights for the labels of each task in turn.
+
+    A task has each sentence's label, or -1. `origins` says which example each is a variant of.
+    """
     bounds = zip(sheet.first, sheet.first[1:], strict=False)
     each = [sentence_keys(templates, sheet.views[first:end]) for first, end in bounds]
     sizes = np.array([len(keys) for keys in each])
@@ -36,25 +35,60 @@ def fit_labels(
     keys = frequent(columns.copy(), min_count)
     look_up(build_table(keys), columns)
     known = columns >= 0
-    # Rare features are penalised less, as in tf-idf; this also speeds convergence.
-    rarity = np.log(1 + len(each) / np.bincount(columns[known], minlength=len(keys)))
-    rarity = (rarity / 4).astype(np.float32)
+    # Rare features are penalised less, as in tf-idf.
+    counts = np.bincount(columns[known], minlength=len(keys))
+    rarity = np.log(1 + len(each) / counts).astype(np.float32)
     values = np.repeat(sizes**-0.5, sizes)[known].astype(np.float32) * rarity[columns[known]]
     starts = np.r_[0, np.cumsum(known)][np.r_[0, np.cumsum(sizes)]].astype(np.int32)
     matrix = csr_array((values, columns[known], starts), shape=(len(each), len(keys)))
-    fitted = [_fit(matrix, labels, copies) for labels in progress(tasks, "surface and action")]
-    weights = np.hstack([weights for weights, _ in fitted]) * rarity[:, None]
-    return LabelWeights(keys, weights, np.concatenate([bias for _, bias in fitted]))
+    weights = [_fit(matrix, labels, origins) for labels in progress(tasks, "surface and action")]
+    return keys, np.hstack(weights) * rarity[:, None]
 
 
-def _fit(matrix: csr_array, labels: Ints, copies: float) -> tuple[Floats, Floats]:
+def _fit(matrix: csr_array, labels: Ints, origins: Ints) -> Floats:
     count = int(labels.max()) + 1
-    weights, bias = np.zeros((matrix.shape[1], count), np.float32), np.zeros(count, np.float32)
-    if count > 1 and matrix.shape[1]:
-        model = LogisticRegression(C=_INVERSE_PENALTY * 4 / copies, max_iter=_ITERATIONS, tol=1e-5)
+    weights = np.zeros((matrix.shape[1], count), np.float32)
+    if count < 2 or not matrix.shape[1]:
+        return weights
+    copies = len(origins) / len(np.unique(origins))
+    # A constant feature stands in for the intercept, which would slow L-BFGS threefold.
+    model = LogisticRegression(
+        C=_INVERSE_PENALTY / copies,
+        fit_intercept=False,
+        max_iter=_ITERATIONS,
+        tol=1e-6,
+        warm_start=True,
+    )
+
+    def fit(rows: Flags) -> None:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model.fit(matrix[labels >= 0], labels[labels >= 0])
+            model.fit(matrix[rows], labels[rows])
         # With two labels, scikit-learn gives only the second one's weights.
         weights[:, -len(model.coef_) :] = model.coef_.T
-        bias[-len(model.coef_) :] = model.intercept_
-    return weights, bias
+
+    sharpness = 1.0
+    held = _held_out(labels, origins)
+    if held.sum() >= _FEWEST_HELD_OUT * copies:
+        fit((labels >= 0) & ~held)
+        sharpness = _sharpness(matrix[held] @ weights, labels[held])
+        model.set_params(max_iter=_ITERATIONS // 2)
+    fit(labels >= 0)
+    return weights * np.float32(sharpness)
+
+
+def _held_out(labels: Ints, origins: Ints) -> Flags:
+    """Whole examples with their variants, and never a label's first."""
+    held = [
+        np.unique(origins[labels == label])[_HELD_OUT - 1 :: _HELD_OUT]
+        for label in range(labels.max() + 1)
+    ]
+    return np.isin(origins, np.concatenate(held))
+
+
+def _sharpness(logits: Floats, labels: Ints) -> float:
+    """The factor on the logits that makes the held-out labels likeliest."""
+    right = np.arange(len(labels)), labels
+    found = minimize_scalar(
+        lambda factor: -log_softmax(factor * logits, axis=1)[right].mean(), bounds=(0.5, 2.0)
+    )
+    return float(found.x)

@@ -6,12 +6,13 @@ import numpy as np
 
 from ....pipeline.compiled import Doubles, Floats, Ints, Longs, kernel, vector_kernel
 from ....pipeline.progress import progress
-from ..features import build_table, span_keys, token_keys
+from ..features import build_table, frequent, span_keys, token_keys
 from ..spans import ADJACENT, AFTER_GAP, BEGIN, END, INSIDE, feature_rows, marginals, span_scores
 from ..views import Sheet
 
 _RATE = 0.08
-_DROPOUT = 0.2
+_DROPOUT = 0.3
+_DAMPING = np.float32(0.05)
 _CHUNK = 2000
 _NEGLIGIBLE = 2e-3
 
@@ -45,10 +46,9 @@ def fit_spans(
 ) -> SpanWeights:
     seen_tokens, seen_spans = _all_keys(*sheet, *gold, token_templates, span_templates)
     tokens, spans = frequent(seen_tokens, min_count), frequent(seen_spans, min_count)
-    # Beside each weight lies the sum of its squared gradients.
-    token_state = np.zeros((2, len(tokens), 3 * slots), np.float32)
-    span_state = np.zeros((2, len(spans), slots), np.float32)
-    transition_state = np.zeros((2, 2 * (slots + 1), slots), np.float32)
+    token_state = np.zeros((len(tokens), 3 * (2 * slots + 1)), np.float32)
+    span_state = np.zeros((len(spans), 2 * slots + 1), np.float32)
+    transition_state = np.zeros((2 * (slots + 1), 2 * slots + 1), np.float32)
     lookups = token_templates, build_table(tokens), span_templates, build_table(spans)
     random = np.random.default_rng(seed)
     order = np.concatenate([random.permutation(len(gold.actions)) for _ in range(epochs)])
@@ -56,21 +56,20 @@ def fit_spans(
     for start in progress(range(0, len(order), size), "components"):
         rate = _RATE * min(1.0, 2 * (1 - start / len(order)))
         states = token_state, span_state, transition_state
-        _learn(order[start : start + size], *sheet, *gold, *lookups, *states, rate, seed + start)
-    transitions = transition_state[0].reshape(2, slots + 1, slots).astype(np.float64)
-    return SpanWeights(tokens, token_state[0], spans, span_state[0], transitions)
-
-
-def frequent(keys: Ints, min_count: int) -> Ints:
-    """The distinct keys that occur so often. Sorts `keys` in place, as they may be many."""
-    keys.sort()
-    reach = len(keys) - min_count + 1
-    if reach <= 0:
-        return keys[:0]
-    wanted = keys[:reach] == keys[min_count - 1 :]
-    wanted[1:] &= keys[1:reach] != keys[: reach - 1]
-    found: Ints = keys[:reach][wanted]
-    return found[found != 0]
+        _learn(
+            order[start : start + size],
+            *sheet,
+            *gold,
+            *lookups,
+            *states,
+            rate,
+            _DROPOUT,
+            seed + start,
+        )
+    transitions = transition_state[:, :slots].astype(np.float64).reshape(2, slots + 1, slots)
+    return SpanWeights(
+        tokens, token_state[:, : 3 * slots], spans, span_state[:, :slots], transitions
+    )
 
 
 @kernel
@@ -85,7 +84,7 @@ def _all_keys(
     token_templates: Ints,
     span_templates: Ints,
 ) -> tuple[Ints, Ints]:
-    """The features of all tokens, and of the spans that are right or matched."""
+    """The features of all tokens, and of the spans that are right."""
     tokens = np.empty((len(views), len(token_templates)), np.int32)
     spans = [np.int32(0)]
     for sentence in range(len(actions)):
@@ -99,18 +98,32 @@ def _all_keys(
 
 
 @vector_kernel
-def _step(state: Floats, row: int, gradient: Floats, rate: np.float32) -> None:
-    weights, squares = state[0, row], state[1, row]
-    for column in range(len(gradient)):
-        squares[column] += gradient[column] * gradient[column]
-        weights[column] -= rate * gradient[column] / np.sqrt(squares[column] + np.float32(0.05))
+def _step(state: Floats, gradient: Floats, roles: int, rate: np.float32) -> None:
+    """Update one feature: its weights, their summed squared gradients, then one sum a role.
+
+    Each role also has a weight that all slots share, kept added into theirs. Through it, what
+    one slot's examples teach about where spans end holds for the rare slots too.
+    """
+    size = len(gradient)
+    slots = size // roles
+    for column in range(size):
+        state[size + column] += gradient[column] * gradient[column]
+        state[column] -= rate * gradient[column] / np.sqrt(state[size + column] + _DAMPING)
+    for role in range(roles):
+        total = np.float32(0.0)
+        for column in range(role * slots, (role + 1) * slots):
+            total += gradient[column]
+        state[2 * size + role] += total * total
+        shared = rate * total / np.sqrt(state[2 * size + role] + _DAMPING)
+        for column in range(role * slots, (role + 1) * slots):
+            state[column] -= shared
 
 
 @kernel
-def _drop_out(rows: Ints, random: int) -> None:
+def _drop_out(rows: Ints, share: float, random: int) -> None:
     for at in range(len(rows)):
         random = random * 0x5851F42D4C957F2D + 0x14057B7EF767814F
-        if (random >> 40 & 0xFFFF) < _DROPOUT * 0x10000:
+        if (random >> 40 & 0xFFFF) < share * 0x10000:
             rows[at] = -1
 
 
@@ -132,9 +145,10 @@ def _learn(
     span_state: Floats,
     transition_state: Floats,
     rate: float,
+    dropout: float,
     seed: int,
 ) -> None:
-    slots, step = span_state.shape[2], np.float32(rate)
+    slots, step = span_state.shape[1] // 2, np.float32(rate)
     transitions = np.ones((2, slots + 1, slots))
     counts = np.zeros((2, slots + 1, slots))
     for position in range(len(order)):
@@ -144,9 +158,11 @@ def _learn(
         if position % 8 == 0:
             flat = counts.reshape(2 * (slots + 1), slots).astype(np.float32)
             for row in range(len(flat)):
-                _step(transition_state, row, flat[row], step)
+                _step(transition_state[row], flat[row], 1, step)
             counts[:] = 0.0
-            transitions = np.exp(transition_state[0].astype(np.float64)).reshape(counts.shape)
+            transitions = np.exp(transition_state[:, :slots].astype(np.float64)).reshape(
+                counts.shape
+            )
         token_rows, span_rows = feature_rows(
             views[base:end],
             match_at[base:end],
@@ -157,8 +173,8 @@ def _learn(
             span_templates,
             span_table,
         )
-        _drop_out(token_rows.reshape(-1), (seed + position) * 0x9E3779B1)
-        scores = span_scores(token_rows, span_rows, token_state[0], span_state[0], 1.0)
+        _drop_out(token_rows.reshape(-1), dropout, (seed + position) * 0x9E3779B1)
+        scores = span_scores(token_rows, span_rows, token_state, span_state, slots, 1.0)
         error = marginals(scores, transitions, counts)
         before, reached = slots, 0
         for start, extent, slot in gold[gold_first[sentence] : gold_first[sentence + 1]]:
@@ -191,7 +207,7 @@ def _descend(
                 continue
             for row in span_rows[start, extent]:
                 if row >= 0:
-                    _step(span_state, row, gradient, rate)
+                    _step(span_state[row], gradient, 1, rate)
             for slot in range(slots):
                 roles[start, BEGIN * slots + slot] += gradient[slot]
                 roles[start + extent, END * slots + slot] += gradient[slot]
@@ -202,4 +218,4 @@ def _descend(
     for token in range(count):
         for row in token_rows[token]:
             if row >= 0 and touched[token]:
-                _step(token_state, row, roles[token], rate)
+                _step(token_state[row], roles[token], 3, rate)

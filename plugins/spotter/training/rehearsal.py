@@ -44,10 +44,13 @@ class Rehearser:
         self.normalizer = self.pipeline.optional_part("normalizer")
         self.phonemizer = self.pipeline.optional_part("phonemizer")
         self.unit: Unit = (config.options("tokenize") or {}).get("unit", "word")
-        self.substituter = Substituter(examples, places, recipe.groups, self.normalizer)
+        self.substituter = Substituter(examples, places, recipe.groups, self.say)
         texts = [self.spoken(example).text for example in examples]
         self.corrupter = Corrupter([*texts, *(p.name for p in places)], self.unit, self.phonemizer)
         self._no_lattice = Lattice.from_texts([])
+
+    def say(self, text: str) -> str:
+        return str(self.normalizer.normalize(text).text) if self.normalizer else text
 
     def spoken(self, example: Example) -> Example:
         if self.normalizer is None:

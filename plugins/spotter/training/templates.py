@@ -40,6 +40,7 @@ _TOKEN = [
 
 _CHARACTERS = Templates(
     sentence=[
+        "",
         *(_gram("text", 0, length) for length in (1, 2, 3)),
         *(_gram("masked", 0, length) for length in (2, 3, 4)),
         *(_gram("text", 1 - length, length, "last") for length in (1, 2, 3, 4)),
@@ -68,6 +69,8 @@ _CHARACTERS = Templates(
         *_window("masked", 2, -2, 2),
         "masked[2] masked[3] masked[4]",
         "masked[4] masked[5]",
+        *(f"{each} @right" for each in _window("masked", 2, 1, 7)),
+        *(f"{each} @left" for each in _window("masked", 2, -5, -1)),
         "tail[0] text[1]",
         "action text[0]",
         "action masked[1]",
@@ -81,6 +84,7 @@ _CHARACTERS = Templates(
 
 _WORDS = Templates(
     sentence=[
+        "",
         *(_gram("text", 0, length) for length in (1, 2)),
         *(_gram("masked", 0, length) for length in (1, 2, 3)),
         "prefix[0]",
@@ -99,6 +103,8 @@ _WORDS = Templates(
         *_window("sound", 1, -1, 1),
         "prefix[0]",
         "suffix[0]",
+        *(f"{each} @right" for each in _window("masked", 1, 1, 5)),
+        *(f"{each} @left" for each in _window("masked", 1, -5, -1)),
         "inside[-1]",
         "inside[1]",
         "action text[0]",

@@ -11,6 +11,7 @@ from ....pipeline.config import Config
 from ....pipeline.errors import InputError
 from ....pipeline.frame import Place
 from ....pipeline.progress import progress
+from ....pipeline.tokens import letters_of
 from ..examples import Example, Span
 from ..features import compile_templates
 from ..model import Schema, SpotterModel
@@ -46,11 +47,14 @@ def train_spotter(
     if variants is None:
         variants = min(max(_SENTENCES // len(examples), 2), _MOST_VARIANTS)
 
+    unique = {letters_of(rehearser.say(value)) for value in unique}
     lessons = _Lessons(schema, viewer)
     random = Random(recipe.seed)
+    origin_of: dict[Example, int] = {}
     for example in progress(examples, "varying sentences"):
+        origin = origin_of.setdefault(example, len(origin_of))
         for rehearsal in rehearser.rehearse(example, variants, unique, random):
-            lessons.add(rehearsal)
+            lessons.add(rehearsal, origin)
     if not lessons.sheets:
         raise InputError("no training sentence has a letter or a digit in it")
     sheet = Sheet.join(lessons.sheets)
@@ -61,8 +65,10 @@ def train_spotter(
         for templates in (schema.templates.sentence, schema.templates.token, schema.templates.span)
     )
     tasks = [np.array(each, np.int32) for each in (lessons.surfaces, lessons.actions)]
-    min_count = 2 if len(lessons.actions) < 2 * _SENTENCES else 3
-    labels = fit_labels(sheet, sentence, tasks, min_count=min_count, copies=1 + variants)
+    # The more variants there are, the more rare features are accidents of one.
+    min_count = min(2 + len(lessons.actions) // 20_000, 5)
+    origins = np.array(lessons.origins, np.int32)
+    label_keys, label_weights = fit_labels(sheet, sentence, tasks, origins, min_count)
     spans = fit_spans(
         sheet,
         lessons.gold(),
@@ -73,13 +79,12 @@ def train_spotter(
         min_count=min_count,
         seed=recipe.seed,
     )
-    sentence_steps = _step(labels.weights, axis=0)
+    sentence_steps = _step(label_weights, axis=0)
     span_step = np.maximum(_step(spans.token_weights), _step(spans.span_weights))
     return SpotterModel(
         schema,
-        *_quantized(labels.keys, labels.weights, sentence_steps, recipe.max_features),
+        *_quantized(label_keys, label_weights, sentence_steps, recipe.max_features),
         sentence_steps,
-        labels.bias,
         *_quantized(spans.token_keys, spans.token_weights, span_step, recipe.max_features),
         *_quantized(spans.span_keys, spans.span_weights, span_step, recipe.max_features),
         span_step,
@@ -110,6 +115,7 @@ class _Lessons:
         self.schema = schema
         self.viewer = viewer
         self.sheets: list[Sheet] = []
+        self.origins: list[int] = []
         self.surfaces: list[int] = []
         self.actions: list[int] = []
         self._spans: list[tuple[int, int, int]] = []
@@ -117,7 +123,8 @@ class _Lessons:
         # How often each slot held a name of each class, or (last) no listed name.
         self._held = np.zeros((len(schema.slots), len(schema.classes) + 1))
 
-    def add(self, rehearsal: Rehearsal) -> None:
+    def add(self, rehearsal: Rehearsal, origin: int) -> None:
+        self.origins.append(origin)
         example, utterance, spans = rehearsal
         (first, views, match_at, matches), _ = self.viewer.sheet(utterance)
         self.sheets.append(Sheet(first[:2], views[: first[1]], match_at[: first[1]], matches))

@@ -1,0 +1,154 @@
+"""A user's spotter: a folder with its pipeline, its weights and the values that it was shown."""
+
+import csv
+import io
+import os
+import shutil
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+import yaml
+
+from ....pipeline.config import PIPELINE_FILE, Config, shipped_names
+from ....pipeline.errors import InputError
+from ....pipeline.files import atomic_file
+from ....pipeline.frame import Place
+from ....pipeline.place_list import MAX_NAME_CHARACTERS
+from ....pipeline.tokens import Unit
+from ..examples import Example
+from .domain import Domain
+from .recipe import Recipe
+from .trainer import train_spotter
+
+_RUN_PREFIX = "spotter-"
+_VALUES_FILE = "values.csv"
+_UNSPACED = ("ja", "zh", "th", "lo", "km", "my")
+# Beside a base's thousands of sentences, a user's few are repeated up to about this many.
+_HEARD_OVER_BASE, _MOST_REPEATS = 300, 8
+
+
+@dataclass(frozen=True)
+class Setup:
+    language: str | None = None
+    base: str | None = None
+    unit: Unit | None = None
+    vectors: Path | None = None
+    syntax: bool = False
+    variants: int | None = None
+    seed: int = 0
+
+
+def train_folder(
+    examples: Sequence[Example], output: Path, setup: Setup, known: Sequence[Place] = ()
+) -> None:
+    """Train, and switch `output` over to the new model in one step. `known` are more values."""
+    if not examples:
+        raise InputError("there is no sentence to train on")
+    if setup.base and setup.base not in shipped_names():
+        raise InputError(f"--base {setup.base}: choose {', '.join(shipped_names())}")
+    base = Domain.find(setup.base) if setup.base else None
+    config = base.config if base else _bare_config(setup.language or _language_of(examples))
+    config = _with_setup(replace(config, path=output / PIPELINE_FILE), setup)
+    values = [*_values_of(examples), *known]
+    recipe = base.recipe if base else Recipe(unlisted=0.1)
+    recipe = msgspec.structs.replace(
+        recipe,
+        variants=recipe.variants if setup.variants is None else setup.variants,
+        terms=(*recipe.terms, *sorted({value.kind for value in values if value.kind})),
+        seed=setup.seed,
+    )
+    if base:
+        repeats = min(max(_HEARD_OVER_BASE // len(examples), 1), _MOST_REPEATS)
+        examples = [*base.examples, *list(examples) * repeats]
+
+    run = output / f"{_RUN_PREFIX}{uuid.uuid4().hex[:8]}"
+    try:
+        if places := config.options("places"):
+            _write_values(values, run / _VALUES_FILE)
+            lists = [*places["defaults"], f"{run.name}/{_VALUES_FILE}"]
+            config = config.with_options("places", {"defaults": lists})
+        config = config.with_options("spot", {"model": run.name})
+        unique = {value.name for value in values if value.popularity == 1}
+        listed = [*(base.places if base else ()), *known]
+        train_spotter(examples, config, recipe, listed, unique).save(run)
+        _write_config(config)
+    except BaseException:
+        shutil.rmtree(run, ignore_errors=True)
+        raise
+    for earlier in set(output.glob(_RUN_PREFIX + "[0-9a-f]" * 8)) - {run}:
+        shutil.rmtree(earlier, ignore_errors=True)
+
+
+def _language_of(examples: Sequence[Example]) -> str:
+    letters = [each for example in examples[:1000] for each in example.text if each.isalpha()]
+    scripts = {"ko": ("가", "힣"), "zh": ("぀", "鿿"), "th": ("ก", "๛")}
+    for language, (low, high) in scripts.items():
+        if sum(low <= each <= high for each in letters) > 0.3 * len(letters):
+            return language
+    return "en" if sum(map(str.isascii, letters)) > 0.995 * len(letters) else "und"
+
+
+def _bare_config(language: str) -> Config:
+    """A shipped pipeline of that language less its domain, or else one that works on letters."""
+    for config in map(Config.find, shipped_names()):
+        if config.language == language:
+            parts = {name: entry for name, entry in config.parts.items() if name != "lm"}
+            general = {
+                "places": {"use": "places", "defaults": []},
+                "spot": {"use": "spot"},
+                "dialogue": {
+                    "use": "dialogue",
+                    "wording": (config.options("dialogue") or {})["wording"],
+                },
+            }
+            stages = [
+                general.get(entry["use"], entry) for entry in config.without("rescore").stages
+            ]
+            return replace(config, parts=parts, stages=stages)
+    tokenize = {"use": "tokenize", "unit": "character" if language in _UNSPACED else "word"}
+    return Config(
+        Path(), language, {}, [{"use": "nbest"}, tokenize, {"use": "spot"}, {"use": "dialogue"}]
+    )
+
+
+def _with_setup(config: Config, setup: Setup) -> Config:
+    if setup.unit:
+        config = config.with_options("tokenize", {"unit": setup.unit})
+    if setup.vectors:
+        path = os.fspath(setup.vectors.resolve())
+        config = config.with_part("vectors", {"use": "vectors", "path": path})
+    return config.with_part("syntax", {"use": "kiwi"}) if setup.syntax else config
+
+
+def _values_of(examples: Sequence[Example]) -> list[Place]:
+    """Each value under its commonest spelling and slot, as popular as it is frequent."""
+    uses: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for example in examples:
+        for slot, value in example.values():
+            if len(value) <= MAX_NAME_CHARACTERS and value.strip():
+                uses["".join(value.lower().split())].append((value.strip(), slot))
+    return [
+        Place(*Counter(each).most_common(1)[0][0], popularity=len(each)) for each in uses.values()
+    ]
+
+
+def _write_values(values: Sequence[Place], path: Path) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["name", "kind", "aliases", "popularity"])
+    writer.writerows([v.name, v.kind, "|".join(v.aliases), v.popularity] for v in values)
+    with atomic_file(path) as stream:
+        stream.write(text.getvalue().encode())
+
+
+def _write_config(config: Config) -> None:
+    document = {"language": config.language, "parts": config.parts, "stages": config.stages}
+    with atomic_file(config.path) as stream:
+        text = yaml.safe_dump(
+            document, allow_unicode=True, sort_keys=False, default_flow_style=None
+        )
+        stream.write(text.encode())
