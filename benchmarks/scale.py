@@ -42,7 +42,7 @@ def main():
         print_table(header, [*rows, row("× 101 in two archives, resumable --output", resumable)])
 
         with_lm = [*rescore, archives[10], "--lm", sys.argv[1] if sys.argv[1:] else "road_ko"]
-        runs = {jobs: run([*with_lm, "--jobs", jobs]) for jobs in (1, 2)}
+        runs = {jobs: run([*with_lm, "--jobs", jobs], repeat=2) for jobs in (1, 2)}
         assert runs[1].output == runs[2].output
         print_table(header, [row(f"× 10 with an LM, --jobs {n}", done) for n, done in runs.items()])
 

@@ -64,8 +64,8 @@ def run_batch(
 
     examined = [examine(given) for given in inputs]
     output = None if options.output in (None, Path("-")) else options.output
-    if output and output.is_dir():
-        raise InputError(f"--output {output}: is a folder")
+    if output and output.exists():
+        _check_replaceable(output, examined)
     to_file = output is not None and (output.is_file() or not output.exists())
     live = not to_file and any(each.live for each in examined)
     tally = _Tally(show_progress=not live and bool(output or not sys.stdout.isatty()))
@@ -87,6 +87,13 @@ def run_batch(
     if tally.failures:
         log.error("%d of %d utterances failed", tally.failures, tally.utterances)
     return 1 if tally.failures else 0
+
+
+def _check_replaceable(output: Path, inputs: Sequence["Input"]) -> None:
+    if output.is_dir():
+        raise InputError(f"--output {output}: is a folder")
+    if any(each.file and each.file.samefile(output) for each in inputs):
+        raise InputError(f"--output {output}: is also an input, which would be lost")
 
 
 def _workers(make_work: MakeWork, options: BatchOptions) -> AbstractContextManager[Mapper]:

@@ -18,7 +18,8 @@ def decode(text: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise InputError(f"bad JSON: {error.msg}") from error
+        further = f" ({error.lineno - 1} lines on)" if error.lineno > 1 else ""
+        raise InputError(f"bad JSON{further}: {error.msg.removesuffix(' at')}") from error
     except (ValueError, RecursionError) as error:
         raise InputError("bad JSON: too deeply nested, or a number is too long") from error
 

@@ -15,8 +15,11 @@ from .stream import VendorStream, vendor_of
 
 @lru_cache(maxsize=1)  # each vendor's reader asks in turn
 def _writer_of(text: str) -> str | None:
+    value = leading_value(text)
+    if value is None and text.startswith(("{", "[")):
+        return VOSK.vendor  # any of these readers will name the damage, and go on from there
     try:
-        vendor = vendor_of(leading_value(text))
+        vendor = vendor_of(value)
     except InputError:
         return None
     return vendor.name if vendor else None

@@ -96,6 +96,12 @@ def test_a_missing_input_is_refused_before_any_work(inputs):
     assert (seen, hidden()) == ([], [])
 
 
+@pytest.mark.parametrize(("output", "cause"), [(".", "is a folder"), ("./b.txt", "also an input")])
+def test_an_output_that_must_not_be_replaced_is_refused(inputs, output, cause):
+    with pytest.raises(InputError, match=cause):
+        run(inputs, output=output)
+
+
 @pytest.mark.parametrize("count", [1, 3])
 def test_a_broken_input_leaves_the_old_output(inputs, count):
     Path("out.txt").write_text("old")

@@ -302,6 +302,12 @@ def test_a_bad_message_fails_alone(tmp_path, bad, cause):
     assert cause in error
 
 
+def test_a_damaged_first_message_is_named_and_the_next_tells_the_vendor(tmp_path):
+    error, *rest = texts(read_text(tmp_path, '{"a": 1,\n"b": 2,\n}\n' + lines(STREAMS["aws"])))
+    assert "line 1: bad JSON" in error
+    assert rest == [FIRST, SECOND]
+
+
 def test_unknown_names_and_messages_list_the_choices():
     with pytest.raises(InputError, match="choose aws, azure"):
         VendorStream("siri")
