@@ -14,7 +14,7 @@ from ...pipeline.errors import InputError
 from ...pipeline.files import atomic_file
 from ...pipeline.frame import Frame
 from ...pipeline.progress import progress
-from ...pipeline.scoring import Gold, Scores, Value
+from ...pipeline.scoring import Gold, Scores
 from ..report.summary import as_json, as_text
 from .options import PipelineOptions
 from .train_spotter import SpotterOptions
@@ -22,7 +22,6 @@ from .train_spotter import SpotterOptions
 if TYPE_CHECKING:
     from ...pipeline.utterance import Utterance
     from ...plugins.spotter.corpus import Corpus
-    from ...plugins.spotter.examples import Example
 
 log = logging.getLogger(__name__)
 _REPEATED = Parameter(consume_multiple=False, allow_leading_hyphen=True)
@@ -60,11 +59,13 @@ def evaluate(
     report
         An HTML file for the scores, their plots and the errors.
     """
+    from ...plugins.spotter.gold import golds_of
+
     _check(options, training, folds)
     if report:
         _check_report(report, [*gold, *spoken, *map(Path, input), *options.places])
     corpus = _read(gold, options.encoding)
-    golds = _golds(corpus.examples, _read(spoken, options.encoding).examples if spoken else None)
+    golds = golds_of(corpus.examples, _read(spoken, options.encoding).examples if spoken else None)
     utterances = _heard(golds, input, options)
     if folds:
         parts = _cross_validate(corpus, list(utterances), folds, options, training)
@@ -112,20 +113,6 @@ def _read(paths: Sequence[Path], encoding: str) -> "Corpus":
     if not corpus.examples:
         raise InputError(f"{', '.join(map(str, paths))}: no labelled sentence to score")
     return corpus
-
-
-def _golds(written: Sequence["Example"], spoken: Sequence["Example"] | None) -> list[Gold]:
-    spoken = written if spoken is None else spoken
-    if len(spoken) != len(written):
-        raise InputError(f"--spoken has {len(spoken)} sentences, and the gold {len(written)}")
-    golds = []
-    for number, (example, said) in enumerate(zip(written, spoken, strict=True), 1):
-        if [span.slot for span in example.spans] != [span.slot for span in said.spans]:
-            raise InputError(f"--spoken: sentence {number} has other slots than the gold's")
-        pairs = zip(example.values(), said.values(), strict=True)
-        values = [Value(slot, (text, form)) for (slot, text), (_, form) in pairs]
-        golds.append(Gold(example.surface, example.action, example.text, values))
-    return golds
 
 
 def _heard(

@@ -54,6 +54,7 @@ def write(tmp_path):
         unicodedata.normalize("NFD", TYPED),
         "# trips, first try\n" + TYPED.replace("\n", "\t\t\n\t\t\n"),
         TYPED.replace("\t", " \t "),
+        TYPED.replace(" ", "\xa0"),
         TYPED.replace("어, [잠실]", "어,[ 잠실]"),
         "Trips\n\nSurface\tAction\tText\n" + TYPED,
         TYPED.replace("\n", "\nsurface\taction\ttext\n"),
@@ -82,6 +83,11 @@ def test_an_unused_column_is_reported(write, caplog):
     path = write("mood\tintent\ttext\ncalm\tstop\tstop now\n")
     assert read_examples(path) == [Example(None, "stop", "stop now", ())]
     assert "column 'mood'" in caplog.text
+
+
+def test_labels_that_differ_by_a_slip_are_reported(write, caplog):
+    read_corpora([write("go\tto [x](to)\n"), write("Go.\tto [x](to)\n", "more")])
+    assert caplog.messages == ["'Go.' and 'go' are taken as two actions"]
 
 
 def test_another_encoding_must_be_named(write):
@@ -125,6 +131,7 @@ def test_a_bad_row_is_named(write, row, cause):
         ("well then, take me home\n", "line 1: the columns are unclear"),
         ("go,home\ngo,to work\ngo,well, home\n", "line 3: .*quote a sentence"),
         ('go,home\ngo,"to work\n', "line 2: badly quoted"),
+        ("surface,action\na,b\n", "line 1: the header has no text"),
         ("intent,label,text\na,b,c\n", "line 1: two columns"),
     ],
 )

@@ -95,7 +95,9 @@ def _split(lines: list[str], separator: str, path: Path, *, quoted: bool) -> lis
 def _under_header(rows: list[Row], path: Path) -> tuple[list[Row], _Columns] | None:
     for at, (line, header) in enumerate(rows[:_TITLE_LINES]):
         roles = [_HEADINGS.get(cell.lower().replace(" ", "_")) for cell in header]
-        if "action" not in roles or "text" not in roles:
+        if missing := sorted({"action", "text"} - set(roles)):
+            if len(set(roles)) > 1 and all(roles):
+                raise bad_line(path, line, f"the header has no {missing[0]} column")
             continue
         for role in {role for role in roles if role and roles.count(role) > 1}:
             raise bad_line(path, line, f"two columns could be the {role}; rename one")
