@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -15,9 +16,11 @@ from .flow import Backlog, Rate
 from .jobs import Job
 from .messages import Error, Result
 from .service import HEAVY_BYTES, Service
-from .session import Session, Settling, identify
+from .session import Session, identify
+from .settling import Settling
 
 _POLL_SECONDS = 0.02
+_REFUSAL_SECONDS = 0.0005
 _PONG_SECONDS = 1.0
 _ENCODER = msgspec.json.Encoder()
 
@@ -71,7 +74,7 @@ class Conversation:
     async def _read(self) -> None:
         while True:
             await self._backlog.wait_for_room()
-            data = await self._next_message()
+            data = (await self._next_message()).removeprefix(BOM_UTF8)
             if self._messages_read < self._last_message:
                 self._add(await self._understand(data))
             self._messages_read += 1
@@ -89,6 +92,7 @@ class Conversation:
     async def _understand(self, data: bytes) -> Sequence[Job | Error]:
         now = self._clock()
         if refusal := self._rate.refusal(now):
+            await asyncio.sleep(_REFUSAL_SECONDS)  # or refusing a flood would take the whole loop
             return [refusal.reply(*identify(data))]
         try:
             if len(data) <= HEAVY_BYTES:

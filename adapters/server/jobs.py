@@ -1,7 +1,9 @@
 """One utterance's way from a message to a result."""
 
-from collections.abc import Callable
+from bisect import bisect
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 import msgspec
@@ -11,6 +13,7 @@ from ...pipeline.frame import Frame
 from ...pipeline.lattice import Lattice
 from ...pipeline.nbest import NBest
 from ...pipeline.runner import Pipeline
+from ...pipeline.speech import Phonemes
 from ...pipeline.utterance import Context, Hypothesis, Utterance
 from .messages import Id, Options, Ranked, Refusal, Result, Trace
 
@@ -89,10 +92,15 @@ def _trace(heard: Lattice, parsed: Utterance, pipeline: Pipeline) -> Trace:
     inventory = pipeline.part("phonemizer").inventory if has_phonemizer else None
 
     def described(hypothesis: Hypothesis) -> Ranked:
-        ids = hypothesis.phonemes.ids if hypothesis.phonemes else b""
-        phonemes = " ".join(inventory[id] for id in ids) if inventory else None
-        spoken = hypothesis.spoken.text
+        spoken, sounds = hypothesis.spoken.text, hypothesis.phonemes
+        phonemes = _by_word(spoken, sounds, inventory) if sounds and inventory else None
         return Ranked(hypothesis.text, round(hypothesis.posterior, 4), spoken, phonemes)
 
     before = [Ranked(each.text, round(each.posterior, 4)) for each in unscored.hypotheses]
     return Trace(before[:_TRACED], [described(each) for each in parsed.hypotheses[:_TRACED]])
+
+
+def _by_word(spoken: str, phonemes: Phonemes, inventory: Sequence[str]) -> list[str]:
+    spaces = [at for at, character in enumerate(spoken) if character == " "]
+    words = groupby(zip(*phonemes, strict=True), lambda each: bisect(spaces, each[1]))
+    return [" ".join(inventory[id] for id, _ in word) for _, word in words]

@@ -12,6 +12,7 @@ from ..formats.nbest import NBestEntry
 
 VERSION = 1
 SUBPROTOCOL = f"malgil.v{VERSION}"
+_MAX_NAMES, _MAX_NAME_LENGTH = 20, 200
 
 Id = Annotated[str, Meta(max_length=200)] | int
 Probability = Annotated[float, Meta(ge=0, le=1)]
@@ -27,6 +28,14 @@ class ContextChange(Struct, forbid_unknown_fields=True):
     position: Position | UnsetType | None = UNSET
     places: Annotated[list[str | Place], Meta(max_length=1000)] | UnsetType | None = UNSET
     offered: Annotated[list[str | Place], Meta(max_length=50)] | UnsetType | None = UNSET
+
+    def __post_init__(self) -> None:
+        for place in _places([*(self.places or ()), *(self.offered or ())]):
+            names = (place.name, *place.aliases)
+            if len(names) > _MAX_NAMES or max(map(len, names)) > _MAX_NAME_LENGTH:
+                raise ValueError(
+                    f"a place may have {_MAX_NAMES} names of up to {_MAX_NAME_LENGTH} characters"
+                )
 
     def applied_to(self, context: Context) -> Context:
         if self.asked_slot is not UNSET:
@@ -74,7 +83,7 @@ class Ranked(Struct, omit_defaults=True):
     text: str
     posterior: Probability
     spoken: str | None = None
-    phonemes: str | None = None
+    phonemes: list[str] | None = None  # for each word, its symbols with spaces between
 
 
 class Trace(Struct):
@@ -84,10 +93,13 @@ class Trace(Struct):
     after: list[Ranked]
 
 
-class Result(Frame, tag="frame", kw_only=True):
+class _FrameOfAnyId(Frame):
+    id: Id  # type: ignore[assignment]
+
+
+class Result(_FrameOfAnyId, tag="frame", kw_only=True):
     """A frame, and what the dialogue needs beside it. Times are milliseconds by stage."""
 
-    id: Id  # type: ignore[assignment]
     settled: list[str]
     doubtful: list[str]
     picked: int | None = None

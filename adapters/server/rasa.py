@@ -1,6 +1,7 @@
 """Rasa's `POST /model/parse`."""
 
 import unicodedata
+from codecs import BOM_UTF8
 from http import HTTPStatus
 from typing import Any
 
@@ -20,7 +21,7 @@ class _Request(Options, kw_only=True):
 
 async def parse(body: bytes | bytearray, service: Service) -> Answer:
     try:
-        request = msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf"), type=_Request)
+        request = msgspec.json.decode(body.removeprefix(BOM_UTF8), type=_Request)
     except UNREADABLE as error:
         return failure(HTTPStatus.BAD_REQUEST, f'send {{"text": "…"}} in UTF-8: {error}'[:400])
     text = unicodedata.normalize("NFC", request.text)

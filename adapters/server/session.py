@@ -1,5 +1,6 @@
 """What one connection's messages mean. There is no I/O and no clock here."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -7,18 +8,17 @@ import msgspec
 
 from ...pipeline.errors import InputError
 from ...pipeline.lattice import Lattice
-from ...pipeline.streaming import Heard
+from ...pipeline.streaming import Choice, Heard
 from ..formats import ReadOptions
 from ..formats.inline import parse_lattice
-from ..formats.nbest import NBestList
+from ..formats.nbest import NBestEntry, NBestList
 from ..vendors import VendorStream
 from ..vendors.stream import vendor_of
 from .jobs import Job, Preferences
-from .messages import Configure, End, Error, Hypothesis, Id, Refusal, Request, Result
+from .messages import Configure, End, Error, Hypothesis, Id, Refusal, Request
 from .settings import Limits
 
 _TYPES = ("hypothesis", "configure", "end")
-_OPEN_UTTERANCES = 8  # whose last partial frame is remembered
 _REQUESTS = msgspec.json.Decoder(Request)
 # msgspec's errors are ValueErrors, and so is that of bytes which are not UTF-8.
 UNREADABLE = (ValueError, RecursionError)
@@ -36,15 +36,6 @@ def identify(data: bytes) -> tuple[Id | None, bool]:
     except UNREADABLE:
         named = _Named()
     return named.id, named.final is not False
-
-
-def lattice_of(message: Hypothesis, options: ReadOptions) -> Lattice:
-    scale = message.acoustic_scale
-    if message.lattice is None:
-        entries = NBestList(nbest=message.nbest, text=message.text)
-        return entries.lattice(options.acoustic_scale if scale is None else scale)
-    lattice = parse_lattice(message.lattice, options)
-    return lattice if scale is None else replace(lattice, acoustic_scale=scale)
 
 
 class Session:
@@ -93,7 +84,7 @@ class Session:
             raise Refusal("bad_message", 'a hypothesis needs "text", "nbest" or "lattice"')
         id = str(self._finals + 1) if message.id is None else message.id
         self._finals += message.final
-        build = partial(lattice_of, message, self._options)
+        build = partial(self._lattice_of, message)
         return Job(id, message.final, build, self._preferences.changed_by(message), size, now)
 
     def _forward(self, data: bytes, complaint: str, now: float) -> list[Job]:
@@ -116,41 +107,31 @@ class Session:
             raise Refusal("bad_message", str(error)) from error
 
     def _jobs(self, heard: list[Heard], now: float) -> list[Job]:
+        build, preferences = self._lattice_of_heard, self._preferences
         return [
-            Job(each.id, each.final, partial(_lattice, each), self._preferences, _size(each), now)
+            Job(each.id, each.final, partial(build, each), preferences, _size(each), now)
             for each in heard
         ]
 
+    def _lattice_of(self, message: Hypothesis) -> Lattice:
+        scale = message.acoustic_scale
+        if message.lattice is not None:
+            lattice = parse_lattice(message.lattice, self._options)
+            return lattice if scale is None else replace(lattice, acoustic_scale=scale)
+        self._check_length(message.nbest or ())
+        entries = NBestList(nbest=message.nbest, text=message.text)
+        return entries.lattice(self._options.acoustic_scale if scale is None else scale)
 
-def _lattice(heard: Heard) -> Lattice:
-    return heard.utterance().lattice
+    def _lattice_of_heard(self, heard: Heard) -> Lattice:
+        self._check_length(heard.choices)
+        return heard.utterance().lattice
+
+    def _check_length(self, entries: Sequence[NBestEntry | Choice]) -> None:
+        """Rescoring takes its time by the character."""
+        length, limit = sum(len(entry.text) for entry in entries), self._limits.max_characters
+        if length > limit:
+            raise Refusal("too_large", f"{length:,} characters are over the limit of {limit:,}")
 
 
 def _size(heard: Heard) -> int:
     return sum(len(choice.text.encode()) for choice in heard.choices)
-
-
-class Settling:
-    """Marks a partial frame's settled slots.
-
-    A slot has settled when it is not doubtful, the speech has moved past it, and the partial
-    frame before gave it the same values.
-    """
-
-    def __init__(self) -> None:
-        self._earlier: dict[Id, set[tuple[str, str]]] = {}
-
-    def mark(self, result: Result) -> None:
-        earlier = self._earlier.pop(result.id, set())
-        if result.final:
-            return
-        self._earlier[result.id] = {(each.slot, each.value) for each in result.components}
-        if len(self._earlier) > _OPEN_UTTERANCES:
-            del self._earlier[next(iter(self._earlier))]
-        moving = {
-            each.slot
-            for each in result.components
-            if (each.slot, each.value) not in earlier or each.end == len(result.text)
-        }
-        slots = dict.fromkeys(each.slot for each in result.components)
-        result.settled = [slot for slot in slots if slot not in {*moving, *result.doubtful}]

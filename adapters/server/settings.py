@@ -51,6 +51,8 @@ class Limits:
     "The largest message or request body."
     max_arcs: int = 50_000
     "The most arcs in a lattice, or words in an n-best list."
+    max_characters: int = 20_000
+    "The most characters in all the hypotheses of an n-best list."
     max_rate: float = 1000
     "Messages a second from one connection."
     max_burst: int = 2000

@@ -15,6 +15,8 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from types import FrameType
 
+from threadpoolctl import threadpool_limits
+
 from ...pipeline.errors import InputError
 from ...pipeline.runner import Pipeline
 from ..formats import ReadOptions
@@ -42,6 +44,7 @@ def run(
     sockets = Sockets.bind(settings, access)
     pipeline = load()
     warm_up(pipeline, options)
+    threadpool_limits(1)  # BLAS threads only wait for each other on matrices this small
     _allow_more_files(limits.max_connections)
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.collect()

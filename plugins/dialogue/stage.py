@@ -6,6 +6,7 @@ from ...pipeline.frame import Component, Frame, Label
 from ...pipeline.protocols import Normalizer, Phonemizer
 from ...pipeline.stage import Stage
 from ...pipeline.utterance import Context, Utterance
+from .answers import confidence_in_value, missed_name
 from .choices import Offer, Pick
 from .names import Names
 from .wording import Phrasebook, Wording
@@ -17,10 +18,12 @@ class Dialogue(Stage):
     An answer moves only between the slots of one `interchangeable` group; without groups, between
     any. A slot in `stand_ins` answers a question for the slots listed there, and stays what it
     is. An answer takes the asked slot's action from `actions`. A candidate that is picked when no
-    slot was asked for goes in `picked_slot`.
+    slot was asked for goes in `picked_slot`, or in what `picked_slots` gives for the action of a
+    whole sentence.
     """
 
     needs = frozenset({"frame"})
+    uses = frozenset({"proposals"})
     gives = frozenset({"frame"})
 
     def __init__(
@@ -29,6 +32,7 @@ class Dialogue(Stage):
         stand_ins: Mapping[str, Sequence[str]] | None = None,
         actions: Mapping[str, str] | None = None,
         picked_slot: str = "choice",
+        picked_slots: Mapping[str, str] | None = None,
         wording: Wording | None = None,
         normalizer: Normalizer | None = None,
         phonemizer: Phonemizer | None = None,
@@ -37,6 +41,7 @@ class Dialogue(Stage):
         self.stand_ins = stand_ins or {}
         self.actions = actions or {}
         self.picked_slot = picked_slot
+        self.picked_slots = picked_slots or {}
         self.phrasebook = Phrasebook(wording or Wording())
         self.names = Names(normalizer, phonemizer)
 
@@ -47,14 +52,17 @@ class Dialogue(Stage):
         if context.offered and self._choose(utterance, frame):
             return
         if context.asked_slot:
-            self._answer(frame, context.asked_slot)
+            self._answer(utterance, frame, context.asked_slot)
 
     def _interchanges(self, slot: str, other: str) -> bool:
         if slot == other or self.interchangeable is None:
             return True
         return any(slot in group and other in group for group in self.interchangeable)
 
-    def _answer(self, frame: Frame, asked: str) -> None:
+    def _answer(self, utterance: Utterance, frame: Frame, asked: str) -> None:
+        if not frame.components and self._interchanges(asked, self.picked_slot):
+            name = missed_name(utterance, frame, asked, self.phrasebook)
+            frame.components = [name] if name else []
         if len(frame.components) != 1:
             return
         answer = frame.components[0]
@@ -64,6 +72,7 @@ class Dialogue(Stage):
             if not self._interchanges(answer.slot, asked):
                 return
             answer.slot = asked
+        answer.confidence = confidence_in_value(answer, utterance)
         self._act(frame, asked, answer.confidence)
 
     def _act(self, frame: Frame, slot: str, confidence: float) -> None:
@@ -82,23 +91,18 @@ class Dialogue(Stage):
         if self.phrasebook.is_negative(frame.text):
             return False
         if pick := offer.by_ordinal(frame.text) or self._named(offer, frame):
-            self._replace(frame, _component(pick, self._slot_for(frame) or slot, context))
+            slot = self.picked_slots.get(frame.action.value, slot) if frame.action else slot
+            self._replace(frame, _component(pick, slot, context))
         return pick is not None
 
     def _named(self, offer: Offer, frame: Frame) -> Pick | None:
-        start = self.phrasebook.start_of(frame.text)
+        """A sentence with several places is about a trip, and not about the offer."""
         spans = [
             (component.start, component.end)
             for component in frame.components
-            if component.start >= start and self._interchanges(component.slot, self.picked_slot)
+            if self._interchanges(component.slot, self.picked_slot)
         ]
-        return offer.by_name(frame.text, spans)
-
-    def _slot_for(self, frame: Frame) -> str | None:
-        """The slot that the sentence's own action is about."""
-        action = frame.action and frame.action.value
-        slots = (slot for slot, each in self.actions.items() if each == action)
-        return next((slot for slot in slots if self._interchanges(slot, self.picked_slot)), None)
+        return offer.by_name(frame.text, spans) if len(spans) == 1 else None
 
     def _replace(self, frame: Frame, picked: Component) -> None:
         """Put the pick in place of the components that it overlaps, in their role if it fits."""

@@ -22,7 +22,7 @@ class Wording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     counters: Sequence[str] = ()  # may follow an ordinal in digits: "nd", 번째
     pronouns: Sequence[str] = ()  # make an ordinal a choice in any sentence: "one", 거
     corrections: Sequence[str] = ()  # only what follows them counts
-    negations: Sequence[str] = ()  # a sentence with one chooses nothing
+    negations: Sequence[str] = ()  # a sentence with one chooses and names nothing
 
 
 class Ordinal(NamedTuple):
@@ -55,6 +55,7 @@ class Phrasebook:
 
     def __init__(self, wording: Wording) -> None:
         choosing = [*wording.choosing, *wording.pronouns]
+        self._lists_words = wording.before is not None and wording.after is not None
         self._before_answer = _padding(wording.before, (), 1)
         self._after_answer = _padding(wording.after, (), 2)
         self._before_choice = _padding(wording.before, wording.choosing, 1)
@@ -81,17 +82,28 @@ class Phrasebook:
             and self._after_answer.fullmatch(text, span[1])
         )
 
+    def answer_in(self, text: str) -> Span | None:
+        """What is left of a short text without its fillers and endings, if those are listed."""
+        spans = self._cores(text, self._before_answer, self._after_answer)
+        # Only a space shows that 아 is a filler, and not the start of 아산.
+        names = [(a, b) for a, b in spans if b - a > 1 and not text[a - 1 : a].isalnum()]
+        is_all_filler = self._before_answer.fullmatch(text, self.start_of(text))
+        return names[-1] if names and self._lists_words and not is_all_filler else None
+
     def choices(self, text: str) -> list[Span]:
         """The spans that could be all that the text says of a choice, longest first.
 
         There may be several, since a name can begin like a filler or end like a particle.
         """
+        return self._cores(text, self._before_choice, self._after_choice)
+
+    def _cores(self, text: str, before: re.Pattern[str], after: re.Pattern[str]) -> list[Span]:
         if len(text) > _MAX_CHARACTERS:
             return []
         first = self.start_of(text)
         letters = [at for at in range(first, len(text)) if text[at].isalnum()]
-        starts = [at for at in letters if self._before_choice.fullmatch(text, first, at)]
-        ends = [at + 1 for at in letters if self._after_choice.fullmatch(text, at + 1)]
+        starts = [at for at in letters if before.fullmatch(text, first, at)]
+        ends = [at + 1 for at in letters if after.fullmatch(text, at + 1)]
         spans = [(start, end) for start in starts for end in ends if start < end]
         return sorted(spans, key=lambda span: span[0] - span[1])
 

@@ -50,7 +50,8 @@ function drawSentence(frame, words) {
   byId("sentence").replaceChildren(...pieces, characters.slice(at).join(""));
   byId("phase").textContent = frame.final ? words.final : words.partial;
   byId("phase").className = frame.final ? "tag" : "tag live";
-  byId("phonemes").textContent = frame.trace.after.find(({ text }) => text === frame.text)?.phonemes ?? "";
+  const phonemes = frame.trace.after.find(({ text }) => text === frame.text)?.phonemes ?? [];
+  byId("phonemes").replaceChildren(...phonemes.map((word) => element("span", "", word)));
 }
 
 function slotCard(component, frame, words) {
@@ -59,8 +60,8 @@ function slotCard(component, frame, words) {
     ? element("span", "tag doubtful", words.doubtful)
     : !frame.final && frame.settled.includes(slot) && element("span", "tag", words.settled);
   const canonical = typeof normalized === "object"
-    ? Object.entries(normalized).map((pair) => pair.join(" ")).join(", ")
-    : normalized;
+    ? Object.entries(normalized).map((pair) => element("span", "", pair.join(" ")))
+    : [normalized].filter((form) => form && form !== value);
   const note = (caption, ...said) => element("p", "note", element("span", "", caption), ...said);
   const others = alternatives
     .slice(0, SHOWN_ALTERNATIVES)
@@ -71,7 +72,7 @@ function slotCard(component, frame, words) {
     element("p", "value", value, place?.kind && element("small", "", place.kind)),
     meter(confidence),
     value !== text && note(words.heardAs, text),
-    canonical && canonical !== value && note("→", canonical),
+    canonical.length && note("→", ...canonical),
     others.length && note(words.alternatives, ...others),
   );
   return coloured(card, slot);
@@ -82,7 +83,7 @@ function drawHypotheses({ trace, text: chosen }) {
   const row = ({ text, posterior, phonemes }) => {
     const share = element("span", "share", percent(posterior));
     const made = element("li", text === chosen ? "chosen" : "", element("span", "text", text), share);
-    made.title = [text, phonemes].filter(Boolean).join("\n");
+    made.title = [text, phonemes?.join(" | ")].filter(Boolean).join("\n");
     return withProperty(made, "--share", posterior);
   };
   byId("before").replaceChildren(...before.map(row));

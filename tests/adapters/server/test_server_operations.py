@@ -1,3 +1,4 @@
+import asyncio
 import json
 import logging
 import signal
@@ -8,6 +9,9 @@ from contextlib import suppress
 import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from malgil.adapters.server.flow import Backlog
+from malgil.adapters.server.messages import Error
 
 SENTENCE = "여기서 잠실까지 가는데 한남대교를 거치나요?"
 
@@ -203,3 +207,18 @@ def test_workers_do_not_outlive_a_killed_supervisor(serve_command):
     server = serve_command("--workers", 2)
     server.process.kill()
     server.wait_until(lambda: not is_listening(server))
+
+
+def test_a_full_backlog_waits_for_room():
+    async def main():
+        backlog = Backlog()
+        for id in range(256):
+            await backlog.wait_for_room()
+            backlog.add(Error(id, True, "bad_json", ""))
+        waiting = asyncio.create_task(backlog.wait_for_room())
+        await asyncio.sleep(0)
+        assert not waiting.done()
+        assert (await backlog.take()).id == 0
+        await waiting
+
+    asyncio.run(main())

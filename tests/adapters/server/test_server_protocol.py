@@ -206,6 +206,7 @@ def test_the_picked_candidate_is_named_by_position(server):
         (hypothesis(text="a", context={"asked": "via"}), "u", "bad_message"),
         (hypothesis(text="a", context={"position": {"lat": 99, "lon": 0}}), "u", "bad_message"),
         (hypothesis(text="a", context={"offered": ["a"] * 51}), "u", "bad_message"),
+        (hypothesis(text="a", context={"places": ["a" * 201]}), "u", "bad_message"),
         ({"type": "configure", "treshold": 1}, None, "bad_message"),
         (hypothesis(text="a" * 2001), "u", "bad_input"),
         (hypothesis(lattice="not a lattice"), "u", "bad_input"),
@@ -227,11 +228,12 @@ def test_an_error_says_whether_it_answers_a_final(server):
 
 
 def test_limits_on_size(serve):
-    wire = serve(max_message_bytes=20_000, max_arcs=3).connect()
+    wire = serve(max_message_bytes=20_000, max_arcs=3, max_characters=5).connect()
     error = wire.ask("a" * 20_000)
     assert (error["id"], error["code"]) == ("u", "too_large")
     assert "over the limit of 20,000" in error["message"]
     assert wire.ask("a b c d")["message"] == "4 arcs are over the limit of 3"
+    assert wire.ask("", nbest=[{"text": "abc"}] * 2)["message"].startswith("6 characters are over")
     wire.say("a" * 80_000)
     with pytest.raises(ConnectionClosedError, match="1009"):
         wire.reply()

@@ -1,0 +1,58 @@
+"""Bare answers. The spotter heard no question, so it doubts them or misses them."""
+
+import math
+
+from ...pipeline.frame import Component, Frame
+from ...pipeline.tokens import letters_of
+from ...pipeline.utterance import Utterance
+from .wording import Phrasebook
+
+_OWN_READING = 0.6  # an action this likely shows that the utterance is no name
+_MAX_NAME_LETTERS = 20
+_MIN_SCORE = -2.0  # of a proposal; after a question, a name is likelier than it thinks
+_UNLISTED = 0.4  # the confidence in a name that only the question speaks for
+
+
+def confidence_in_value(answer: Component, utterance: Utterance) -> float:
+    """Once the slot is given, a listed name is as sure as the hypotheses that spell it."""
+    name = letters_of(answer.value)
+    spelled = sum(each.posterior for each in utterance.hypotheses if name in letters_of(each.text))
+    rivals = sum(alternative.confidence for alternative in answer.alternatives)
+    return max(answer.confidence, round(spelled - rivals, 4) if answer.place else 0.0)
+
+
+def missed_name(
+    utterance: Utterance, frame: Frame, slot: str, phrasebook: Phrasebook
+) -> Component | None:
+    """Read a short utterance of which the spotter made nothing as a name, listed or not."""
+    text = frame.text
+    has_own_reading = frame.action and frame.action.confidence >= _OWN_READING
+    if has_own_reading or len(letters_of(text)) > _MAX_NAME_LETTERS or phrasebook.is_negative(text):
+        return None
+    return _listed(utterance, text, slot, phrasebook) or _unlisted(text, slot, phrasebook)
+
+
+def _listed(utterance: Utterance, text: str, slot: str, phrasebook: Phrasebook) -> Component | None:
+    texts, tokens = [each.text for each in utterance.hypotheses], utterance.tokens
+    if tokens is None or text not in texts:
+        return None
+    at = texts.index(text)
+    spoken = utterance.hypotheses[at].spoken
+    for proposal in sorted(utterance.proposals, key=lambda each: -each.score):
+        first, last = proposal.spans[at]
+        if proposal.score < _MIN_SCORE or first >= last:
+            continue
+        start = int(spoken.starts[tokens.start[first]])
+        end = int(spoken.ends[tokens.end[last - 1] - 1])
+        if phrasebook.is_bare(text, (start, end)):
+            confidence = round(1 / (1 + math.exp(-proposal.score)), 4)
+            heard = text[start:end]
+            return Component(
+                slot, proposal.name, heard, start, end, confidence, place=proposal.place
+            )
+    return None
+
+
+def _unlisted(text: str, slot: str, phrasebook: Phrasebook) -> Component | None:
+    span = phrasebook.answer_in(text)
+    return span and Component(slot, text[slice(*span)], text[slice(*span)], *span, _UNLISTED)
