@@ -29,7 +29,8 @@ def _read_rows(path: Path, encoding: str, width: int, layout: str) -> dict[int, 
     rows = {}
     for number, line in enumerate(read_lines(path, encoding), 1):
         if (line := line.strip()) and not line.startswith(("#", ":")):
-            rows[number] = [field.strip() for field in line.split("\t" if "\t" in line else None)]
+            fields = line.split("\t" if "\t" in line else None)
+            rows[number] = [field.strip().strip('"') for field in fields]
             if len(rows[number]) != width:
                 raise InputError(f"{path}:{number}: expected {layout}, with tabs or spaces between")
     if not rows:

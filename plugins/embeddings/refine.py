@@ -14,11 +14,11 @@ from sklearn.linear_model import Ridge
 from .algebra import Matrix, Rows, unit_rows
 
 _CONTEXT_WEIGHT = 0.5
-_COMMON_WORDS = 20_000  # the mean and the principal directions are theirs
+_COMMON_WORDS = 5000  # the mean and the principal directions are theirs
 _WHITENING = 0.3  # 0 leaves the spread along each direction, and 1 makes them all equal
-_RIDGE = 0.5
+_RIDGE = 0.3
 _TRUSTED_COUNT = 100  # a rarer word has less say in the regression
-_HALF_GUESSED_COUNT = 10  # a word this rare is half its own vector, and half its n-grams' guess
+_HALF_GUESSED_COUNT = 5  # a word this rare is half its own vector, and half its n-grams' guess
 _COMMON_AXIS = 0.6
 NGRAM_POWER = 0.5
 

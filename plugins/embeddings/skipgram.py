@@ -26,7 +26,7 @@ class SkipGram:
     negative: int = 5
     "Negative samples for each context word."
     epochs: int | None = None
-    "Passes over the corpus. By default from 50 for a small corpus down to 5."
+    "Passes over the corpus. By default from 50 for a small corpus down to 7."
     min_count: int | None = None
     "Rarer words are left out. By default from 1 for a small corpus up to 5 (bilingual: 2)."
     sample: float | None = None
@@ -90,7 +90,7 @@ def train_skipgram(
     # It warns after every epoch whose count of tokens is not exact.
     logging.getLogger("gensim.models.word2vec").setLevel(logging.ERROR)
     random = np.random.default_rng(settings.seed)
-    epochs = settings.epochs or min(50, max(5, round(20_000 / math.sqrt(tokens))))
+    epochs = settings.epochs or min(50, max(7, round(20_000 / math.sqrt(tokens))))
     options = {
         "sg": 1,
         "vector_size": settings.dimensions,

@@ -21,8 +21,8 @@ _NGRAMS = {
     ("ko", "char"): (1, 3),
     ("ko", "jamo"): (3, 5),
     ("ko", "phoneme"): (3, 5),
-    ("en", "char"): (3, 6),
-    ("en", "jamo"): (3, 6),
+    ("en", "char"): (4, 5),
+    ("en", "jamo"): (4, 5),
     ("en", "phoneme"): (3, 4),
 }
 _LONGEST_NGRAM = 12
@@ -99,7 +99,8 @@ class Trained:
         large_korean = self.language == "ko" and len(plain.words) >= _LARGE_VOCABULARY
         dropped = _KOREAN_DROPPED if large_korean else 0
         matrix = refine.spread(self.weights.words, self.weights.contexts, dropped)
-        axis = refine.common_axis(plain.dimensions)
+        # Korean syllables say enough of an unseen word that it is best left as guessed.
+        axis = refine.common_axis(plain.dimensions) * (self.language == "en")
         subwords = None
         if self.spelling and self.inventory:
             matrix, ngrams = refine.refit_ngrams(matrix, plain.counts, self.ngram_rows)

@@ -129,7 +129,7 @@ def test_analogies_report_coverage():
 
 def test_test_files_are_read_or_refused_by_line(tmp_path):
     path = tmp_path / "pairs.tsv"
-    path.write_bytes("\ufeff# one\ttwo\r\n\r\nbus stop\troad\t7.5\r\ncar van 3\r\n".encode())
+    path.write_bytes('\ufeff# one\ttwo\r\n\r\n"bus stop"\troad\t7.5\r\ncar van 3\r\n'.encode())
     assert measures.read_ratings(path) == [("bus stop", "road", 7.5), ("car", "van", 3)]
     path.write_text("car\tvan\t3\ncar\tbus\tnan\n")
     with pytest.raises(InputError, match=r"pairs.tsv:2: 'nan' is not a score"):
