@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ...plugins.spotter.corpus import Corpus
 
 log = logging.getLogger(__name__)
-_REPEATED = Parameter(consume_multiple=False, allow_leading_hyphen=True)
+_REPEATED = Parameter(consume_multiple=False, allow_leading_hyphen=True, show_default=False)
 
 
 def evaluate(
