@@ -24,7 +24,7 @@ def warm_up(pipeline: Pipeline, options: ReadOptions) -> None:
     words = examples[0]["nbest"][0]["text"].split()
     messages = [
         *examples,
-        {"text": " ".join(words)},
+        {"text": "GS25 Tower 2.5km 10:30 3,000₩ 20℃"},  # normalizers build their tables lazily
         {"text": ""},
         *({"lattice": lattice.format(*words)} for lattice in (_KALDI, _SLF)),
     ]

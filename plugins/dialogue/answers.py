@@ -7,10 +7,15 @@ from ...pipeline.tokens import letters_of
 from ...pipeline.utterance import Utterance
 from .wording import Phrasebook
 
-_OWN_READING = 0.6  # an action this likely shows that the utterance is no name
+_OWN_READING = 0.6  # a less likely action is a guess
 _MAX_NAME_LETTERS = 20
 _MIN_SCORE = -2.0  # of a proposal; after a question, a name is likelier than it thinks
 _UNLISTED = 0.4  # the confidence in a name that only the question speaks for
+
+
+def has_reading(frame: Frame) -> bool:
+    """Whether the spotter made anything of the utterance."""
+    return bool(frame.components or (frame.action and frame.action.confidence >= _OWN_READING))
 
 
 def confidence_in_value(answer: Component, utterance: Utterance) -> float:
@@ -24,10 +29,9 @@ def confidence_in_value(answer: Component, utterance: Utterance) -> float:
 def missed_name(
     utterance: Utterance, frame: Frame, slot: str, phrasebook: Phrasebook
 ) -> Component | None:
-    """Read a short utterance of which the spotter made nothing as a name, listed or not."""
+    """Read a short utterance as a name, listed or not."""
     text = frame.text
-    has_own_reading = frame.action and frame.action.confidence >= _OWN_READING
-    if has_own_reading or len(letters_of(text)) > _MAX_NAME_LETTERS or phrasebook.is_negative(text):
+    if len(letters_of(text)) > _MAX_NAME_LETTERS or phrasebook.is_negative(text):
         return None
     return _listed(utterance, text, slot, phrasebook) or _unlisted(text, slot, phrasebook)
 

@@ -28,10 +28,10 @@ class Offer:
         self._names = names
         self._heard = names.prepare(places)
 
-    def bare_pick(self, hypotheses: Sequence[Hypothesis]) -> Pick | None:
+    def bare_pick(self, hypotheses: Sequence[Hypothesis], quorum: float) -> Pick | None:
         """The pick of an utterance that says nothing else.
 
-        The best hypothesis decides, unless most of the probability picks another candidate.
+        The best hypothesis decides, unless another candidate leads with over `quorum` of the vote.
         """
         voters = hypotheses[:_VOTERS]
         total = sum(voter.posterior for voter in voters)
@@ -40,7 +40,8 @@ class Offer:
         for voter, pick in zip(voters, picks, strict=True):
             if pick:
                 votes[pick.position] += pick.confidence * voter.posterior / total
-        winner = next((pick for pick in picks if pick and votes[pick.position] > 0.5), picks[0])
+        elected = [pick for pick in picks if pick and votes[pick.position] > quorum]
+        winner = max(elected, key=lambda pick: votes[pick.position], default=picks[0])
         return winner and winner._replace(confidence=votes[winner.position])
 
     def by_ordinal(self, text: str) -> Pick | None:

@@ -6,10 +6,12 @@ from ...pipeline.frame import Component, Frame, Label
 from ...pipeline.protocols import Normalizer, Phonemizer
 from ...pipeline.stage import Stage
 from ...pipeline.utterance import Context, Utterance
-from .answers import confidence_in_value, missed_name
+from .answers import confidence_in_value, has_reading, missed_name
 from .choices import Offer, Pick
 from .names import Names
 from .wording import Phrasebook, Wording
+
+_MAJORITY, _MINORITY = 0.5, 0.2  # a pick needs less of the vote where it overrules nothing
 
 
 class Dialogue(Stage):
@@ -60,7 +62,7 @@ class Dialogue(Stage):
         return any(slot in group and other in group for group in self.interchangeable)
 
     def _answer(self, utterance: Utterance, frame: Frame, asked: str) -> None:
-        if not frame.components and self._interchanges(asked, self.picked_slot):
+        if not has_reading(frame) and self._interchanges(asked, self.picked_slot):
             name = missed_name(utterance, frame, asked, self.phrasebook)
             frame.components = [name] if name else []
         if len(frame.components) != 1:
@@ -77,14 +79,15 @@ class Dialogue(Stage):
 
     def _act(self, frame: Frame, slot: str, confidence: float) -> None:
         if slot in self.actions:
-            frame.action = Label(self.actions[slot], confidence)
+            frame.action = Label(self.actions[slot], round(confidence, 4))
 
     def _choose(self, utterance: Utterance, frame: Frame) -> bool:
         """Put the picked candidate in the frame, if there is one."""
         context = utterance.context
         offer = Offer(context.offered, self.phrasebook, self.names)
         slot = context.asked_slot or self.picked_slot
-        if pick := offer.bare_pick(utterance.hypotheses):
+        quorum = _MAJORITY if has_reading(frame) else _MINORITY
+        if pick := offer.bare_pick(utterance.hypotheses, quorum):
             frame.text, frame.components = pick.text, [_component(pick, slot, context)]
             self._act(frame, slot, pick.confidence)
             return True

@@ -200,6 +200,8 @@ def test_the_hypotheses_vote():
     assert reading(utterance) == ("search_route", "destination=스타벅스 역삼점")
     assert (utterance.frame.text, utterance.frame.components[0].confidence) == ("두 번째 거", 0.6)
     assert reading(spotted("취소", offered=CAFES, rivals=[("첫째", 0.3)])) == ("own",)
+    garbled = spotted("척째", offered=CAFES, action=("own", 0.3), rivals=[("첫째", 0.3)])
+    assert reading(garbled) == ("search_route", "destination=스타벅스 강남점")
 
 
 @pytest.mark.parametrize(
