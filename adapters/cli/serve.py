@@ -12,9 +12,9 @@ def serve(
     *,
     settings: Annotated[
         Settings, Parameter(name="*", group="Server", negative_bool=())
-    ] = Settings(),  # noqa: B008
-    pipeline: PipelineOptions = PipelineOptions(),  # noqa: B008
-    limits: Annotated[Limits, Parameter(name="*", group="Limits")] = Limits(),  # noqa: B008
+    ] = Settings(),
+    pipeline: PipelineOptions = PipelineOptions(),
+    limits: Annotated[Limits, Parameter(name="*", group="Limits")] = Limits(),
 ) -> None:
     """Serve frames over a websocket, with a playground page and Rasa's and Wyoming's protocols.
 
