@@ -97,7 +97,7 @@ def rescore(
     *inputs: Annotated[str, Parameter(required=True, allow_leading_hyphen=True)],
     options: RescoreOptions = RescoreOptions(),
     results: ResultOptions = ResultOptions(),
-    batch: BatchOptions = BatchOptions(),  # noqa: B008
+    batch: BatchOptions = BatchOptions(),
 ) -> int:
     """Rescore lattices or n-best lists with a language model, and print `id word word ...`.
 

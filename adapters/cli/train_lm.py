@@ -16,7 +16,7 @@ def train_lm(
     output: Path,
     words: Path | None = None,
     vectors: Path | None = None,
-    options: Annotated[TrainingOptions, Parameter(name="*")] = TrainingOptions(),  # noqa: B008
+    options: Annotated[TrainingOptions, Parameter(name="*")] = TrainingOptions(),
 ) -> None:
     """Train a language model for rescoring.
 

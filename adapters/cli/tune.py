@@ -29,7 +29,7 @@ def tune(
     references: Annotated[Path | None, Parameter(alias="--ref")] = None,
     output: Path | None = None,
     plot: Path | None = None,
-    options: RescoreOptions = RescoreOptions(),  # noqa: B008
+    options: RescoreOptions = RescoreOptions(),
 ) -> int:
     """Find the rescoring weights with the lowest word error rate on a development set.
 

@@ -29,7 +29,7 @@ class Arcs(NamedTuple):
     target: Ints
     label: Ints
     cost: Doubles
-    graph: Doubles
+    assumed_old: Doubles  # stands for the first-pass model's cost when that model is absent
 
 
 class Models(NamedTuple):
@@ -56,7 +56,7 @@ class Expansion(NamedTuple):
     target: Ints
     origin: Ints  # the arc of the recogniser's lattice that this one copies
     total: Doubles  # the cost after rescoring
-    old: Doubles  # the first-pass model's cost, or without that model the whole graph cost
+    old: Doubles
     quick: Doubles
     starts_word: Flags  # whether a space comes before the arc
 
@@ -216,7 +216,7 @@ def _follow_arcs(
                     )
                 unit, ends = arcs.label[arc], arcs.target[arc] == final
                 _copy(history, after)
-                old = arcs.graph[arc]
+                old = arcs.assumed_old[arc]
                 if models.old.order:
                     old = _old_cost(models.old, models.old_spelling, unit, ends, old_history)
                 quick = _quick_cost(

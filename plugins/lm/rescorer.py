@@ -29,6 +29,9 @@ from .written import WrittenUnits, spoken_form
 # A list's paths never meet, so one history a state is exact, and there is nothing to prune.
 _WHOLE_LIST = Limits(np.inf, 1, 1)
 _UNWEIGHTED = Weights(0.0, 0.0, 0.0)
+# Where one score holds everything, the old model's part is taken to be this much for each word.
+# With nothing subtracted, the new model would favour whichever text is shortest.
+_ASSUMED_WORD_COST = 2.5
 _ARCS_AT_ONCE = 30_000  # bounds the memory of the LSTM's batch
 
 
@@ -131,7 +134,7 @@ class Rescorer:
         two_steps = model.recurrent and (settings.recurrent_share or not model.has_quick_part)
         breadth = settings.breadth if two_steps and not is_list else np.inf
         models = Models(model.quick, units.new, self._old_ngrams, units.old)
-        arcs = expand(self._arcs(lattice), models, weights, limits, breadth)
+        arcs = expand(self._arcs(lattice, units.new), models, weights, limits, breadth)
         scored = _scored(lattice, arcs, units.new)
         if not two_steps:
             return scored, None
@@ -142,14 +145,14 @@ class Rescorer:
         paths = k_best(lattice, count)
         listed = _as_list(lattice, paths)
         models = Models(NO_QUICK_MODEL, units.none, self._old_ngrams, units.old)
-        arcs = expand(self._arcs(listed), models, _UNWEIGHTED, _WHOLE_LIST, np.inf)
+        arcs = expand(self._arcs(listed, units.none), models, _UNWEIGHTED, _WHOLE_LIST, np.inf)
         texts = [spoken_form(text, self.normalizer) for text in paths.texts]
         return _scored(listed, arcs, units.none), texts
 
-    def _arcs(self, lattice: Lattice) -> Arcs:
-        # Without acoustic costs the graph cost is the whole score, and none of it may go.
-        is_whole_score = self._old is None and not lattice.acoustic.any()
-        graph = np.zeros(lattice.arcs) if is_whole_score else lattice.graph
+    def _arcs(self, lattice: Lattice, spelling: Spelling) -> Arcs:
+        graph = lattice.graph
+        if self._old is None and not lattice.acoustic.any():
+            graph = _ASSUMED_WORD_COST * spelling.words[lattice.label]
         return Arcs(lattice.first_arc, lattice.target, lattice.label, lattice.costs, graph)
 
     def _run_recurrent(self, waiting: Sequence[tuple[Scored, Tree]]) -> None:

@@ -24,7 +24,7 @@ class Settings:
     """An arc's graph cost gains `lm_weight * new - old_weight * old + word_penalty * words`.
 
     `new` mixes a cascade's two costs. `old` is the first-pass model's cost. Without that model
-    it is the graph cost, or nothing where there is one score and no acoustic cost.
+    it is the graph cost, or a flat cost a word where there is one score and no acoustic cost.
     """
 
     acoustic_scale: Weight | None = None  # None leaves each lattice's own
