@@ -238,7 +238,9 @@ def _sort(
     nothing = np.zeros(0, np.int32)
     if len(source) == 0 or start < 0 or final < 0:
         return True, np.zeros(2, np.int32), nothing, nothing
-    count = max(source.max(), target.max(), start, final) + 1
+    count = max(start, final) + 1
+    for arc in range(len(source)):  # `max()` would make loading this kernel import SciPy
+        count = max(count, source[arc] + 1, target[arc] + 1)
     head = np.full(count, -1, np.int32)
     following = np.empty(len(source), np.int32)
     for arc in range(len(source) - 1, -1, -1):

@@ -9,7 +9,7 @@ from .lattice import Lattice
 from .search import costs_from_start, costs_to_end, prune, spell
 from .symbols import EPSILON, Words
 
-_BEAMS = (12.0, 8.0, 5.0, 3.0, 1.0)  # tried in turn until the words fit the budget
+_BEAMS = (8.0, 5.0, 3.0, 1.0)  # tried in turn until the words fit the budget
 _SPARE_STEPS = 200_000
 
 

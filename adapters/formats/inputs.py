@@ -24,8 +24,8 @@ _SPECIFIER = re.compile(r"((?:\w+,)*(?:ark|scp)(?:,\w+)*):(.*)", re.DOTALL)
 _KALDI_FLAGS = {"b", "t", "bg", "o", "no", "s", "ns", "cs", "ncs", "p", "np"}
 _JSON = re.compile(r'(\[\s*)?\{\s*"')
 # Our readers, in the order in which they are asked. Plain text takes what is left.
-_LINE_FORMATS = ("kaldi", "sausage", "slf", "sphinx", "ctm", "kaldi-nbest", "transcripts")
-_JSON_FORMATS = (
+LINE_FORMATS = ("kaldi", "sausage", "slf", "sphinx", "ctm", "kaldi-nbest", "transcripts", "nbest")
+JSON_FORMATS = (
     *("nbest", "azure", "aws", "deepgram", "clova", "web-speech", "google"),
     *("whisper", "sherpa-onnx", "pocketsphinx", "vosk"),
 )
@@ -55,13 +55,13 @@ def read(
 def recognise(head: Head, name: str) -> Reader:
     is_json = _JSON.match(head.text)
     installed = READERS.names()
-    others = sorted(set(installed) - {*_LINE_FORMATS, *_JSON_FORMATS, "text"})
-    order = (*_JSON_FORMATS, *others) if is_json else (*_LINE_FORMATS, *others, "text")
+    others = sorted(set(installed) - {*LINE_FORMATS, *JSON_FORMATS, "text"})
+    order = (*JSON_FORMATS, *others) if is_json else (*LINE_FORMATS, *others, "text")
     for format in filter(installed.__contains__, order):
         reader: Reader = READERS.load(format)
         if reader.recognises(head):
             return reader
-    formats = ", ".join(_JSON_FORMATS)
+    formats = ", ".join(JSON_FORMATS)
     raise InputError(f"{name}: JSON of no known recogniser; --format takes {formats}")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 import msgspec
 import numpy as np
@@ -79,25 +80,51 @@ def _split(total: Doubles, graph: Doubles, acoustic: Doubles) -> tuple[Doubles, 
 
 class NBestReader:
     def recognises(self, head: Head) -> bool:
-        return head.text.startswith("{") and bool(_OURS.search(head.text))
+        opens = any(line.lstrip().startswith(("{", "[")) for line in head.lines[:3])
+        return opens and bool(_OURS.search(head.text))
 
     def read(self, source: Source) -> Iterator[Utterance]:
-        decoder = msgspec.json.Decoder(NBestList)
-        for number, line in enumerate(source.lines(), 1):
-            if not line.strip():
-                continue
-            if line.strip() in ("{", "["):
-                raise InputError(f"{source.name}, line {number}: give each JSON object one line")
+        decoder = msgspec.json.Decoder(NBestList, strict=False)  # "-41.2" is a number
+        for id, place, text in _objects(source):
             try:
-                found = decoder.decode(line)
+                found = decoder.decode(text)
             except (msgspec.DecodeError, RecursionError) as error:
-                named = _ID.search(line)
-                id = named[1] if named else str(number)
-                yield Utterance.failed(id, f"{source.name}, line {number}: {error}")
+                named = _ID.search(text)
+                yield Utterance.failed(
+                    named[1] if named else id, f"{source.name}, {place}: {error}"
+                )
             else:
                 build = partial(found.lattice, source.options.acoustic_scale)
-                id = str(number if found.id is None else found.id)
-                yield source.utterance(id, f"line {number}", build)
+                yield source.utterance(id if found.id is None else str(found.id), place, build)
+
+
+def _objects(source: Source) -> Iterator[tuple[str, str, str]]:
+    """Each object's id if it names none, its place, and its text."""
+    lines = source.lines()
+    first = []
+    for line in lines:
+        first.append(line)
+        if line.strip():
+            break
+    start = "".join(first).strip()
+    texts: Iterator[tuple[int, str]] = enumerate(chain(first, lines), 1)
+    if start == "{" or start.startswith("["):  # indented, or an array: not JSON Lines after all
+        from ..vendors.documents import documents
+
+        texts = documents(chain(first, lines), source.name)
+    for number, text in texts:
+        if items := text.startswith("[") and _items(text):
+            for position, item in enumerate(items, 1):
+                yield str(position), f"line {number}, item {position}", item
+        elif text.strip():
+            yield str(number), f"line {number}", text
+
+
+def _items(array: str) -> list[str]:
+    try:
+        return [bytes(raw).decode() for raw in msgspec.json.decode(array, type=list[msgspec.Raw])]
+    except (msgspec.DecodeError, RecursionError):
+        return []
 
 
 READER = NBestReader()

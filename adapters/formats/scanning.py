@@ -1,4 +1,7 @@
-"""Compiled pieces of the text parsers. Each looks only at `data[start:end]`."""
+"""Compiled pieces of the text parsers. Each looks only at `data[start:end]`.
+
+In the hottest loops an index is made unsigned, which spares Numba's check for negative ones.
+"""
 
 import numpy as np
 
@@ -31,8 +34,8 @@ def field_end(data: Bytes, at: int, end: int) -> int:
 def scan_integer(data: Bytes, start: int, end: int) -> tuple[int, int]:
     """The digits' value, or -1 if there are none or too many, and where they stop."""
     value, at = 0, start
-    while at < end and _ZERO <= data[at] <= _NINE:
-        value = min(value * 10 + (int(data[at]) - _ZERO), _MAX_INTEGER + 1)
+    while at < end and _ZERO <= data[np.uint64(at)] <= _NINE:
+        value = min(value * 10 + (int(data[np.uint64(at)]) - _ZERO), _MAX_INTEGER + 1)
         at += 1
     return (value if at > start and value <= _MAX_INTEGER else -1), at
 
@@ -85,21 +88,14 @@ def scan_real(data: Bytes, start: int, end: int) -> tuple[float, int]:
     return sign * (mantissa / scale if exponent < 0 or not mantissa else mantissa * scale), at
 
 
-def distinct_fields(data: Bytes, starts: Ints, ends: Ints) -> tuple[list[bytes], Ints]:
-    """The different fields among `data[starts[f]:ends[f]]`, and which of them each `f` is."""
-    joined, index = _distinct(data, starts, ends)
-    return joined.tobytes().split(b"\n")[:-1], index
-
-
-def distinct_words(data: Bytes, starts: Ints, ends: Ints) -> tuple[list[str], Ints]:
-    """The same as text. An empty field is epsilon."""
-    joined, index = _distinct(data, starts, ends)
-    return [word or "<eps>" for word in decode(joined.tobytes(), "a word").split("\n")[:-1]], index
+def words_of(lines: bytes) -> list[str]:
+    """The words of `distinct_fields`. An empty one is epsilon."""
+    return [word or "<eps>" for word in decode(lines, "a word").split("\n")[:-1]]
 
 
 @kernel
-def _distinct(data: Bytes, starts: Ints, ends: Ints) -> tuple[Bytes, Ints]:
-    """Hash with open addressing. The distinct fields come out a line each."""
+def distinct_fields(data: Bytes, starts: Ints, ends: Ints) -> tuple[Bytes, Ints]:
+    """The different fields among `data[starts[f]:ends[f]]`, a line each, and each `f`'s line."""
     size = 16
     while size < 2 * len(starts):
         size *= 2

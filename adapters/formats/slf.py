@@ -13,7 +13,7 @@ from ...pipeline.errors import InputError
 from ...pipeline.lattice import Lattice
 from ...pipeline.utterance import Utterance
 from . import slf_links as field
-from .scanning import distinct_fields
+from .scanning import distinct_fields, words_of
 from .slf_header import Header, take_header, unquote
 from .slf_links import Body, parse_body
 from .source import Head, Source
@@ -22,6 +22,7 @@ from .streams import Window
 
 _START = re.compile(r"(VERSION|V|UTTERANCE|U|N|NODES|L|LINKS|base|lm\w+|acscale|start|end)=")
 _SIZE = re.compile(r"(?:^|\s)(?:N|NODES)=\d|^VERSION=1", re.MULTILINE)
+_QUOTING = re.compile(rb"[\\\"']")
 _LEAST_POSTERIOR = 1e-30  # PocketSphinx prints smaller ones as 0
 
 
@@ -38,7 +39,7 @@ class SlfReader:
                 header = take_header(window)
                 if not header.fields and not window.peek(1):
                     return
-                id = unquote(header.fields.get(b"U", b"")) or id
+                id = " ".join(unquote(header.fields.get(b"U", b"")).split()) or id
                 data, body = _take_body(window, header)
             except InputError as error:
                 raise InputError(f"{source.name}, utterance {id}: {error}") from error
@@ -62,49 +63,54 @@ def _lattice(source: Source, header: Header, data: Bytes, body: Body) -> Lattice
     _check(header, data, body)
     if not body.node_count:
         return Lattice.from_texts([])
-    nodes, links = body.nodes, body.links
-    ends = _node_rows(nodes.numbers[field.ID], links.numbers[field.START : field.END + 1])
+    nodes, links, link_count = body.nodes, body.links, body.link_count
+    tails, heads = _node_rows(nodes.numbers[field.ID], links.numbers[field.START : field.END + 1])
     time = nodes.numbers[field.TIME] * header.number("tscale", 1.0)
-    first = _outermost(header, "start", body, ends[0], ends[1], -time)
-    last = _outermost(header, "end", body, ends[1], ends[0], time)
+    first = _outermost(header, "start", body, tails, heads, -time)
+    last = _outermost(header, "end", body, heads, tails, time)
 
-    # An arc into each first node and one out of each last node carry the words left over.
-    start, final = body.node_count, body.node_count + 1
-    before = np.concatenate([ends[0], first, last])
-    after = np.concatenate([ends[1], first, last])
-    entries = slice(body.link_count, body.link_count + len(first))
-    exits = slice(entries.stop, None)
-    starts_words = header.by_pocketsphinx or header.number("base", math.e) == LOG_BASE
-    bounds = nodes.words[:, before if starts_words else after]
-    bounds[:, entries if starts_words else exits] = 0
-    own = np.flatnonzero(links.words[1])
-    bounds[:, own] = links.words[:, own]
-    times = np.column_stack([time[before], time[after]])
-    before[entries], after[exits] = start, final
+    # After the links come an arc into each first node and one out of each last node.
+    entries, exits = slice(link_count, -len(last)), slice(-len(last), None)
+    before, after = np.concatenate([tails, first, last]), np.concatenate([heads, first, last])
+    # The Sphinxes time a word's start, so it belongs to the arcs that leave its node.
+    timed_at_start = header.by_pocketsphinx or header.number("base", math.e) == LOG_BASE
+    bounds = nodes.words.take(before if timed_at_start else after, axis=1)
+    bounds[:, entries if timed_at_start else exits] = 0
+    np.copyto(bounds[:, :link_count], links.words, where=links.words > 0)
+    symbols, labels = source.vocabulary.from_words(*_words(header, data, bounds))
+    times = np.column_stack([time[before], time[after]]) if np.isfinite(time).all() else None
+    before[entries], after[exits] = body.node_count, body.node_count + 1
 
-    raw, index = distinct_fields(data, *np.ascontiguousarray(bounds))
-    words = ["<eps>" if word in (b"", b"!NULL") else unquote(word) for word in raw]
-    if header.by_pocketsphinx:
-        words = [*map(without_variant, words)]
-    symbols, labels = source.vocabulary.from_words(words, index)
-    costs = np.zeros((2, len(labels)))
-    costs[0, : body.link_count], costs[1, : body.link_count], scale = _costs(
-        header, links.numbers, ends[0], labels[: body.link_count]
-    )
+    graph, acoustic = np.zeros((2, len(labels)))
+    costs = _costs(header, links.numbers, tails, labels[:link_count])
+    graph[:link_count], acoustic[:link_count], scale = costs
     lattice = Lattice.from_arcs(
         symbols,
         before,
         after,
         labels,
-        *costs,
-        start=int(first[0]) if len(first) == 1 and not labels[entries].any() else start,
-        final=int(last[0]) if len(last) == 1 and not labels[exits].any() else final,
+        graph,
+        acoustic,
+        start=int(first[0] if len(first) == 1 and not labels[link_count] else before[link_count]),
+        final=int(last[0] if len(last) == 1 and not labels[-1] else after[-1]),
         acoustic_scale=source.options.scale_or(scale),
-        times=times if np.isfinite(time).all() else None,
+        times=times,
     )
-    if body.link_count and not lattice.arcs:
+    if link_count and not lattice.arcs:
         raise InputError("no path leads from the start node to the end node")
     return lattice
+
+
+def _words(header: Header, data: Bytes, bounds: Ints) -> tuple[list[str], Ints]:
+    joined, index = distinct_fields(data, bounds[0], bounds[1])
+    lines = joined.tobytes()
+    if _QUOTING.search(lines):
+        words = [unquote(value) or "<eps>" for value in lines.split(b"\n")[:-1]]
+    else:
+        words = words_of(lines)
+    if header.by_pocketsphinx:
+        words = [*map(without_variant, words)]
+    return ["<eps>" if word == "!NULL" else word for word in words], index
 
 
 def _check(header: Header, data: Bytes, body: Body) -> None:
@@ -119,6 +125,10 @@ def _check(header: Header, data: Bytes, body: Body) -> None:
 
 def _node_rows(ids: Doubles, named: Doubles) -> Ints:
     """The position in the file of each named node."""
+    with np.errstate(invalid="ignore"):
+        rows = named.astype(np.int32)
+    if (ids.take(rows, mode="clip") == named).all() and (ids == np.arange(len(ids))).all():
+        return rows  # most files list their nodes in order
     order = ids.argsort()
     ordered = ids[order]
     places = ordered.searchsorted(named)

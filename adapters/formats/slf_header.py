@@ -9,7 +9,7 @@ from .limits import MAX_ARCS, MAX_LINE_BYTES
 from .streams import NEWLINE, Window
 from .vocabulary import decode
 
-_FIELD = re.compile(rb"""\s*([^\s=]+)=("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?:\\.|\S)*)""")
+_FIELD = re.compile(rb"""\s*([^\s=]+)=("(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|(?:\\.|\S)*+)""")
 _ESCAPE = re.compile(rb"\\([0-3][0-7][0-7]|.)", re.DOTALL)
 _BODY = (b"I=", b"J=", b"I~", b"J~")
 _SHORT = {b"VERSION": b"V", b"UTTERANCE": b"U", b"NODES": b"N", b"LINKS": b"L", b"SUBLAT": b"S"}
@@ -73,8 +73,9 @@ def take_header(window: Window) -> Header:
 
 
 def _fields(line: bytes) -> dict[bytes, bytes]:
-    fields, at = {}, 0
-    while found := _FIELD.match(line, at):
+    fields: dict[bytes, bytes] = {}
+    at = 0
+    while len(fields) <= _MAX_FIELDS and (found := _FIELD.match(line, at)):
         fields[_SHORT.get(found[1], found[1])], at = found[2], found.end()
     if line and not fields:
         advice = "; name the file's encoding with --encoding" if b"\0" in line else ""

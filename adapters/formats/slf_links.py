@@ -125,7 +125,8 @@ def _big_endian(data: Bytes, at: int, is_integer: bool) -> float:
     bits = 0
     for step in range(4):
         bits = bits << 8 | int(data[at + step])
-    return float(np.int32(bits)) if is_integer else float(np.int32(bits).view(np.float32))
+    word = np.uint32(bits)
+    return float(word.view(np.int32)) if is_integer else float(word.view(np.float32))
 
 
 @kernel

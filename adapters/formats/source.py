@@ -60,7 +60,7 @@ class Head:
     @cached_property
     def lines(self) -> list[str]:
         """The lines that are not blank. The last is left out if it may have been cut short."""
-        lines = self.text.replace("\r\n", "\n").split("\n")
+        lines = self.text.replace("\r", "\n").split("\n")
         whole = lines[:-1] if len(self.data) >= BLOCK_BYTES and len(lines) > 2 else lines
         return [line for line in whole if line.strip()]
 

@@ -17,7 +17,7 @@ LOG_BASE = 1.0001
 ACOUSTIC_SCALE = 1 / 20  # PocketSphinx's own, for posteriors
 _FRAME_SECONDS = 0.01
 _SECTIONS = ("Frames", "Nodes", "Initial", "Final", "BestSegAscr", "Edges", "End")
-_START = re.compile(r"^Frames \d+\s+(?:#.*\s+)*Nodes \d+", re.MULTILINE)
+_START = re.compile(r"Frames \d+\s+Nodes \d+")
 _VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 
 
@@ -80,7 +80,8 @@ class _Graph:
 
 class SphinxReader:
     def recognises(self, head: Head) -> bool:
-        return bool(_START.search("\n".join(head.lines[:20])))
+        lines = [line for line in head.lines[:20] if not line.startswith("#")]
+        return bool(_START.match("\n".join(lines[:2])))
 
     def read(self, source: Source) -> Iterator[Utterance]:
         graph = _Graph()

@@ -1,5 +1,6 @@
 """Symbol tables, and turning a file's ids or words into a lattice's labels."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -13,6 +14,8 @@ from ...pipeline.compiled import Flags, Ints
 from ...pipeline.errors import InputError
 from ...pipeline.files import read_lines
 from ...pipeline.symbols import EPSILON, WORD_START, Symbols
+
+log = logging.getLogger(__name__)
 
 _ROW = re.compile(r"[ \t]*([^ \t]+)[ \t]+([0-9]{1,10})[ \t]*")
 _ID = re.compile(r"[0-9]{1,9}")
@@ -98,7 +101,7 @@ class Vocabulary:
         self.table = table
         self.has_words = False  # once an input has spelled a word out, `7` is a word too
         self._keep_ids = keep_ids
-        self._pieces = False
+        self._pieces = self._warned = False
         self._fitted = self._missed = 0
 
     def from_ids(self, ids: Ints) -> tuple[Symbols, Ints]:
@@ -146,6 +149,9 @@ class Vocabulary:
     def _bare(self, ids: Ints) -> tuple[Symbols, Ints]:
         if ids.any() and not self._keep_ids:
             raise SymbolTableError("words are given as ids; name the decoder's table with --words")
+        if ids.any() and not self._warned:
+            self._warned = True
+            log.warning("without --words, ids stand in for the words")
         if len(ids) and ids.min() < 0:
             raise InputError(f"id {ids.min()} is negative")
         used, labels = np.unique(np.append(ids, EPSILON), return_inverse=True)

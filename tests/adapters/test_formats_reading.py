@@ -133,6 +133,14 @@ def test_one_bad_list_leaves_the_others(load):
     assert "line 4" in fourth[1]
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_lists_may_be_indented_or_in_an_array(load, indent):
+    first = {"id": "a", "nbest": [{"text": "x", "score": "-2"}, {"text": "y", "score": -1}]}
+    assert texts(load(json.dumps(first, indent=indent))) == [("a", "y")]
+    found = texts(load(json.dumps([first, 5, {"text": "z"}], indent=indent)))
+    assert found[::2] == [("a", "y"), ("3", "z")] and "item 2" in found[1][1]
+
+
 def test_kaldi_text_may_be_unsorted_with_dead_ends_and_several_finals():
     rows = "5 9 b 1,0,\n2 1,0,\n5 2 a 1,10,\n9 2 c\n9 4,0,\n5 7 dead\n5 2 never Infinity,0,\n"
     assert costs(parse_lattice(rows)) == {"b c": 2.0, "a": 3.0, "b": 5.0}

@@ -1,6 +1,6 @@
 """Kaldi's script files: `key path:offset`, an index into archives."""
 
-import io
+import gzip
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -40,7 +40,9 @@ def _load(source: Source, name: str, offset: int) -> Lattice:
         if not path.is_file():
             raise InputError(f"{name}: no such file")
         with open_bytes(path) as stream:
-            stream.seek(offset, io.SEEK_SET)
+            if offset and isinstance(stream, gzip.GzipFile):
+                raise InputError(f"{name}: an offset cannot point into a gzipped file; gunzip it")
+            stream.seek(offset)
             window = Window(stream, CHUNK_BYTES)
             is_sausage = window.peek(1) in (b"\0", b"[")
             return (take_sausage if is_sausage else take_object)(window, source)()

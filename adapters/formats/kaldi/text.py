@@ -11,12 +11,12 @@ from ....pipeline.symbols import Symbols
 from ..limits import MAX_ARCS
 from ..scanning import (
     NEWLINE,
-    distinct_words,
+    distinct_fields,
     field_end,
-    scan_integer,
     scan_real,
     skip_blanks,
     whole_integer,
+    words_of,
 )
 from ..source import KALDI_ACOUSTIC_SCALE, Source
 from ..streams import Window
@@ -24,7 +24,9 @@ from ..vocabulary import Vocabulary
 from .arcs import Arcs, Columns
 from .tables import TRUNCATED
 
-_COMMA, _UNDERSCORE = b",_"
+_COMMA, _UNDERSCORE, _ZERO = b",_0"
+_TOO_LARGE = 2**31 - 1
+_FINAL, _COMPACT, _PLAIN = 1, 3, 4  # the fields of each kind of row, before its weight
 _MAX_FIELDS = 5
 
 
@@ -65,7 +67,8 @@ def _labels(data: Bytes, arcs: Arcs, bounds: Ints, vocabulary: Vocabulary) -> tu
     spelled = np.count_nonzero(arcs.word < 0)
     if not spelled and not vocabulary.has_words:
         return vocabulary.from_ids(arcs.word)
-    words, index = distinct_words(data, bounds[0], bounds[1])
+    lines, index = distinct_fields(data, bounds[0], bounds[1])
+    words = words_of(lines.tobytes())
     if not vocabulary.has_words:
         labelled = index[bounds[1] > bounds[0]]
         vocabulary.expect_words([words[word] for word in labelled])
@@ -89,67 +92,82 @@ def _measure(data: Bytes) -> tuple[bool, int, int]:
 
 
 @kernel
-def _weight(
-    data: Bytes, start: int, end: int, transitions: Ints, ids: int
-) -> tuple[float, float, int]:
-    """Read `graph,acoustic[,3_4_4]`. Gives the costs and the new count of ids, or -1 for it."""
+def _transition_ids(data: Bytes, at: int, transitions: Ints, ids: int) -> tuple[int, int, bool]:
+    """Append `3_4_4`, which is most of a file. Gives its end, the count, and whether all fit."""
+    id, sound = -1, True
+    while True:
+        byte = int(data[np.uint64(at)]) if at < len(data) else NEWLINE
+        if _ZERO <= byte <= _ZERO + 9:
+            id = min(max(id, 0) * 10 + byte - _ZERO, _TOO_LARGE)
+        else:
+            transitions[np.uint64(ids)] = id
+            ids += id >= 0
+            sound &= id < _TOO_LARGE
+            if byte != _UNDERSCORE:
+                return at, ids, sound
+            id = -1
+        at += 1
+
+
+@kernel
+def _weight(data: Bytes, start: int, transitions: Ints, ids: int) -> tuple[float, float, int, int]:
+    """Read `graph,acoustic[,3_4_4]` at the end of a line.
+
+    Gives the costs, the new count of ids, and the line's end, which is -1 if this is no weight.
+    """
+    end = len(data)
     graph, comma = scan_real(data, start, end)
     if not start < comma < end or data[comma] != _COMMA:
-        return 0.0, 0.0, -1
+        return 0.0, 0.0, ids, -1
     acoustic, at = scan_real(data, comma + 1, end)
-    if at == comma + 1 or (at < end and data[at] != _COMMA):
-        return 0.0, 0.0, -1
-    while at + 1 < end:
-        id, at = scan_integer(data, at + 1, end)
-        if id < 0 or (at < end and data[at] != _UNDERSCORE):
-            return 0.0, 0.0, -1
-        transitions[ids] = id
-        ids += 1
-    return graph, acoustic, ids
+    sound = at > comma + 1
+    if sound and at < end and data[at] == _COMMA:
+        at, ids, sound = _transition_ids(data, at + 1, transitions, ids)
+    at = skip_blanks(data, at, end)
+    return graph, acoustic, ids, (at if sound and (at == end or data[at] == NEWLINE) else -1)
 
 
 @kernel
 def _parse(data: Bytes, rows: int) -> tuple[int, bool, int, Ints, Columns]:
-    """Gives where the first bad row starts or -1, whether arcs are compact, the final state, each
-    word's bounds, and the arrays of `Arcs`. A word that is no number has id -1."""
+    """Gives where the first bad row starts or -1, whether arcs are compact, the final state,
+    each word's bounds, and the columns of `Arcs`. A word that is no number has id -1."""
     source, target = np.zeros(rows, np.int32), np.full(rows, -1, np.int32)
     word, bounds = np.zeros(rows, np.int32), np.zeros((2, rows), np.int32)
     graph, acoustic = np.zeros(rows), np.zeros(rows)
     transitions = np.empty(len(data) // 2 + 1, np.int32)  # an id takes two bytes or more
     spans = np.zeros((rows, 2), np.int32)
-    starts, ends = np.zeros(_MAX_FIELDS + 1, np.int64), np.zeros(_MAX_FIELDS + 1, np.int64)
-    at = ids = final = 0
-    bad, seen_plain, seen_compact = -1, False, False
+    starts, ends = np.zeros(_MAX_FIELDS, np.int64), np.zeros(_MAX_FIELDS, np.int64)
+    at = ids = final = seen = 0
+    bad, size = -1, len(data)
     for row in range(rows):
-        fields = 0
-        at = skip_blanks(data, at, len(data))
-        while at < len(data) and data[at] != NEWLINE and fields <= _MAX_FIELDS:
-            starts[fields], ends[fields] = at, field_end(data, at, len(data))
-            at = skip_blanks(data, ends[fields], len(data))
+        spans[row, 0], fields = ids, 0  # those before the weight
+        at = skip_blanks(data, at, size)
+        while at < size and data[at] != NEWLINE and fields < _MAX_FIELDS:
+            if fields in (_FINAL, _COMPACT, _PLAIN):
+                graph_cost, acoustic_cost, more_ids, line_end = _weight(data, at, transitions, ids)
+                if line_end >= 0:
+                    graph[row], acoustic[row], ids, at = (
+                        graph_cost,
+                        acoustic_cost,
+                        more_ids,
+                        line_end,
+                    )
+                    break
+            starts[fields], ends[fields] = at, field_end(data, at, size)
+            at = skip_blanks(data, ends[fields], size)
             fields += 1
         at += 1
-        spans[row, 0] = ids
         source[row] = whole_integer(data, starts[0], ends[0])
-        sound = source[row] >= 0 and fields <= _MAX_FIELDS
-        plain = fields == 5
-        if sound and fields in (2, 4, 5):
-            last = fields - 1
-            costs = _weight(data, starts[last], ends[last], transitions, ids)
-            if costs[2] >= 0:
-                graph[row], acoustic[row], ids = costs
-            else:  # four columns without a weight are a plain arc
-                sound = plain = fields == 4
-        if sound and fields >= 3:
-            column = 3 if plain else 2
+        sound = source[row] >= 0 and fields in (_FINAL, _COMPACT, _PLAIN)
+        if sound and fields != _FINAL:
+            bounds[0, row], bounds[1, row] = starts[fields - 1], ends[fields - 1]
             target[row] = whole_integer(data, starts[1], ends[1])
-            word[row] = whole_integer(data, starts[column], ends[column])
-            bounds[0, row], bounds[1, row] = starts[column], ends[column]
-            transition = whole_integer(data, starts[2], ends[2]) if plain else 0
-            if transition > 0:
-                transitions[ids] = transition
-                ids += 1
-            seen_plain, seen_compact = seen_plain or plain, seen_compact or not plain
-            sound = target[row] >= 0 and transition >= 0 and not (seen_plain and seen_compact)
+            word[row] = whole_integer(data, starts[fields - 1], ends[fields - 1])
+            transition = whole_integer(data, starts[2], ends[2]) if fields == _PLAIN else 0
+            transitions[ids] = transition
+            ids += transition > 0
+            sound = target[row] >= 0 and transition >= 0 and seen in (0, fields)
+            seen = fields
         if not sound:
             bad = starts[0]
             break
@@ -159,4 +177,4 @@ def _parse(data: Bytes, rows: int) -> tuple[int, bool, int, Ints, Columns]:
         if target[row] < 0:
             target[row] = final
     columns = source, target, word, graph, acoustic, transitions[:ids].copy(), spans
-    return bad, not seen_plain, final, bounds, columns
+    return bad, seen != _PLAIN, final, bounds, columns

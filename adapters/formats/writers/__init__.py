@@ -47,7 +47,7 @@ def encode(utterance: Utterance, options: WriteOptions) -> bytes:
     try:
         return _WRITERS[options.format](utterance.id, utterance.lattice, options)
     except InputError as error:
-        raise InputError(f"utterance {utterance.id}: {error}") from error
+        raise InputError(f"utterance {kaldi.key(utterance.id)}: {error}") from error
 
 
 def format_of(path: str | Path | None) -> OutputFormat | None:
