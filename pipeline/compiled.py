@@ -5,6 +5,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int32]
@@ -15,18 +17,35 @@ Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_NEWEST_TESTED_NUMBA = (0, 68)
+
+
+class _QuickCache(FunctionCache):
+    """Loads cached code without first importing all of the compiler, a third of our start-up."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
+def _compile(function: Function, fastmath: bool | set[str]) -> Function:
+    quick = numba.version_info.short <= _NEWEST_TESTED_NUMBA  # it relies on Numba's internals
+    compiler = numba.njit(cache=not quick, nogil=True, error_model="numpy", fastmath=fastmath)
+    compiled: Any = compiler(function)
+    if quick:
+        compiled._cache = _QuickCache(function)
+    return cast(Function, compiled)
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk and release the GIL."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compile(function, False)
 
 
 def vector_kernel(function: Function) -> Function:
     """A `kernel` whose sums may be reordered, which lets dot products use SIMD."""
-    fastmath = {"reassoc", "contract", "nsz", "arcp"}
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=fastmath)
-    return cast(Function, compiler(function))
+    return _compile(function, {"reassoc", "contract", "nsz", "arcp"})
 
 
 def code_points(text: str) -> Ints:

@@ -1,5 +1,7 @@
 """The entry point: dispatches to a command, and turns failures into one line."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -30,6 +32,12 @@ for name in ("spotter", "lm", "vectors", "bilingual", "domain"):
 
 
 def main() -> int:
+    # Start-up makes many objects and frees few; collecting among them costs a tenth of a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    if sys.argv[1:2] != ["train"]:
+        # An utterance's matrices are so small that BLAS threads only wait for each other.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="malgil: %(message)s")
     logging.getLogger("malgil").setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
