@@ -225,6 +225,3 @@ def _spell(labels: Ints, starts: Ints, points: Ints, point_starts: Ints) -> Ints
         out[at] = _NEWLINE
         at += 1
     return out[:at]
-
-
-_arc_excess = arc_excess

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 _SPECIFIER = re.compile(r"((?:\w+,)*(?:ark|scp)(?:,\w+)*):(.*)", re.DOTALL)
 _KALDI_FLAGS = {"b", "t", "bg", "o", "no", "s", "ns", "cs", "ncs", "p", "np"}
 _JSON = re.compile(r'(\[\s*)?\{\s*"')
+_WRAPPED_JSON = re.compile(r"(?:(?:```|//|#).*+\s*+)++" + _JSON.pattern)
 # Our readers, in the order in which they are asked. Plain text takes what is left.
 LINE_FORMATS = ("kaldi", "sausage", "slf", "sphinx", "ctm", "kaldi-nbest", "transcripts", "nbest")
 JSON_FORMATS = (
@@ -53,6 +54,8 @@ def read(
 
 
 def recognise(head: Head, name: str) -> Reader:
+    if _WRAPPED_JSON.match(head.text):
+        raise InputError(f"{name}, line 1: a comment or Markdown fence precedes JSON; remove it")
     is_json = _JSON.match(head.text)
     installed = READERS.names()
     others = sorted(set(installed) - {*LINE_FORMATS, *JSON_FORMATS, "text"})

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...pipeline.compiled import Doubles, Flags, Floats, Ints, Longs, kernel, vector_kernel
-from ...pipeline.search import _arc_excess as arc_excess
+from ...pipeline.search import arc_excess
 from ...pipeline.symbols import EPSILON
 from .feedforward import compute_hidden, output_cost
 from .inner import inner_kernel

@@ -165,6 +165,7 @@ def test_a_missing_or_broken_symbol_table_is_one_message(outcome, words, cause):
         ("a [ 1 7 ]\n", "not between 0 and 1"),
         ("f 1 0.0 0.1 a\nf 1 0.1 0.1 b\nf 1 0.2 soon c\n", "line 3: 'soon'"),
         ("f 1 0.0 0.1 a\nf 1 * * <ALT>\n", "without <ALT_BEGIN>"),
+        ('```json\n{"text": "a"}\n```\n', "line 1: a comment or Markdown fence precedes JSON"),
         ('{"nothing": "known"}', "JSON of no known recogniser"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not utf-8 text"),
     ],

@@ -226,7 +226,8 @@ def test_binary_sausages_leave_the_process_as_it_was(tmp_path):
     environment = {name: value for name, value in os.environ.items() if name != "KALDI_ROOT"}
     command = [sys.executable, "-c", script]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert (done.returncode, done.stdout) == (0, b"")
+    assert done.stderr.strip() == b"without --words, ids stand in for the words"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs named pipes")
