@@ -6,6 +6,7 @@ import numpy as np
 
 from ...pipeline.compiled import Flags, Floats, Ints, vector_kernel
 from .inner import inner_kernel
+from .matrices import aligned_zeros
 
 _LOGITS_AT_ONCE = 1 << 22
 
@@ -24,7 +25,7 @@ class Products(NamedTuple):
 
     @classmethod
     def of(cls, vectors: Floats, weight: Floats) -> Self:
-        rows = np.empty((len(vectors), weight.shape[1]), np.float32)
+        rows = aligned_zeros(len(vectors), weight.shape[1])
         return cls(vectors, np.ascontiguousarray(weight.T), rows, np.zeros(len(vectors), np.bool_))
 
 

@@ -1,13 +1,13 @@
 """The LSTM at inference: many sentences as one prefix tree, one matrix product for each depth."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 
 import numpy as np
 
 from ...pipeline.compiled import Floats, Ints, kernel, vector_kernel
 from .inner import inner_kernel
 from .layers import Products, Softmax, States, prepare_row
+from .matrices import aligned_zeros, multiply, whole_tiles
 from .ngram import EMPTY_KEY, extend_key, find_row
 from .vocabulary import BOUNDARY
 
@@ -21,27 +21,17 @@ class Recurrent:
         self._inputs = Products.of(weights.get("inputs", embedding), weights["input_gates"])
         self._gate_bias = weights["gate_bias"]
         # One product gives both a node's output and its share of its children's gates.
-        self._weight = np.hstack([weights["state_gates"], weights["projection"]])
+        weight = np.hstack([weights["state_gates"], weights["projection"]])
+        self._weight = aligned_zeros(whole_tiles(len(weight)), weight.shape[1])
+        self._weight[: len(weight)] = weight
 
     def states(self, previous: Ints, tokens: Ints) -> States:
         """Position `p` follows position `previous[p]`, which is lower, or -1 at the start."""
         parents, inputs, levels, rows = _prefix_tree(previous, tokens)
-        gates, cells = len(self._gate_bias), len(self._weight)
-        vectors = np.empty((len(parents), self._weight.shape[1] - gates), np.float32)
-        widest = int(np.diff(levels).max())
-        products = np.empty((widest, self._weight.shape[1]), np.float32)
-        memory, next_memory, hidden = np.empty((3, widest, cells), np.float32)
-        products[0], memory[0] = 0, 0
-        for first, last in pairwise(levels.tolist()):
-            nodes = slice(first, last)
-            _step(
-                self._inputs, self._gate_bias, inputs[nodes], parents[nodes],
-                products, memory, next_memory, hidden,
-            )  # fmt: skip
-            memory, next_memory = next_memory, memory
-            np.matmul(hidden[: last - first], self._weight, out=products[: last - first])
-            vectors[nodes] = products[: last - first, gates:]
-        return States(vectors, rows)
+        widest = whole_tiles(int(np.diff(levels).max()))
+        products = aligned_zeros(widest, self._weight.shape[1])
+        model = self._inputs, self._gate_bias, self._weight
+        return States(_run_levels(*model, parents, inputs, levels, products), rows)
 
 
 @kernel
@@ -99,26 +89,43 @@ def _sigmoid(x: np.float32) -> np.float32:
 
 
 @vector_kernel
-def _step(
+def _run_levels(
     inputs: Products,
     bias: Floats,
-    tokens: Ints,
+    weight: Floats,
     parents: Ints,
+    tokens: Ints,
+    levels: Ints,
     products: Floats,
-    memory: Floats,
-    next_memory: Floats,
-    hidden: Floats,
-) -> None:
-    cells = memory.shape[1]
+) -> Floats:
+    """Each node's output vector. `products` starts as zeros, and holds the level above."""
     gates = np.empty(len(bias), np.float32)
-    admit, keep, news, show = gates.reshape(4, cells)  # torch's order
-    for node in range(len(tokens)):
-        token, parent = tokens[node], parents[node]
-        prepare_row(inputs, token)
-        for gate in range(len(gates)):
-            gates[gate] = bias[gate] + inputs.rows[token, gate] + products[parent, gate]
-        for cell in range(cells):
-            kept = _sigmoid(keep[cell]) * memory[parent, cell]
-            next_memory[node, cell] = kept + _sigmoid(admit[cell]) * _tanh(news[cell])
-        for cell in range(cells):
-            hidden[node, cell] = _sigmoid(show[cell]) * _tanh(next_memory[node, cell])
+    vectors = np.empty((len(tokens), weight.shape[1] - len(gates)), np.float32)
+    memories = np.zeros((2, len(products), len(gates) // 4), np.float32)
+    hidden = np.zeros((len(products), len(weight)), np.float32)
+    for depth in range(len(levels) - 1):
+        first, count = levels[depth], levels[depth + 1] - levels[depth]
+        before, after = memories[depth % 2], memories[1 - depth % 2]
+        for node in range(count):
+            token, parent = tokens[first + node], parents[first + node]
+            prepare_row(inputs, token)
+            for gate in range(len(gates)):
+                gates[gate] = bias[gate] + inputs.rows[token, gate] + products[parent, gate]
+            _update(gates, before[parent], after[node], hidden[node])
+        multiply(hidden, count, weight, products)
+        for node in range(count):
+            output = products[node, len(gates) :]
+            for column in range(len(output)):
+                vectors[first + node, column] = output[column]
+    return vectors
+
+
+@inner_kernel
+def _update(gates: Floats, before: Floats, memory: Floats, hidden: Floats) -> None:
+    cells = len(memory)
+    admit, keep, news, show = gates, gates[cells:], gates[2 * cells :], gates[3 * cells :]
+    for cell in range(cells):
+        kept = _sigmoid(keep[cell]) * before[cell]
+        memory[cell] = kept + _sigmoid(admit[cell]) * _tanh(news[cell])
+    for cell in range(cells):
+        hidden[cell] = _sigmoid(show[cell]) * _tanh(memory[cell])

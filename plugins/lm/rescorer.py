@@ -138,8 +138,11 @@ class Rescorer:
         scored = _scored(lattice, arcs, units.new)
         if not two_steps:
             return scored, None
+        tree = token_tree(arcs, scored.lattice.label, units.new)
+        if len(tree.tokens) > settings.max_arcs and model.has_quick_part:
+            return scored, None
         scored.recurrent = units.new.unknown_costs[scored.lattice.label]
-        return scored, token_tree(arcs, scored.lattice.label, units.new)
+        return scored, tree
 
     def _as_texts(self, lattice: Lattice, units: _Units, count: int) -> tuple[Scored, list[str]]:
         paths = k_best(lattice, count)

@@ -37,7 +37,7 @@ class Settings:
     merge_after: Annotated[int, Meta(ge=1, le=100)] = 3  # equal units, after which histories merge
     breadth: Annotated[float, Meta(ge=1)] = 10.0  # arcs for the LSTM, per arc of the best path
     paths: Count = 50  # scored as text, when the model cannot go through the lattice
-    max_arcs: Annotated[int, Meta(ge=1)] = 100_000  # a larger lattice is pruned first
+    max_arcs: Annotated[int, Meta(ge=1)] = 100_000  # also the most tokens for the LSTM
 
     @property
     def subtracted(self) -> float:

@@ -57,7 +57,8 @@ def _table(texts: list[str], split: list[list[str]], vocabulary: Vocabulary) -> 
     ids = np.array(vocabulary.ids([token for each in split for token in each]), np.int32)
     starts = np.cumsum([0, *map(len, split)], dtype=np.int32)
     unknown_costs = np.zeros(len(texts))
-    for unit in np.searchsorted(starts, np.flatnonzero(ids == UNKNOWN), side="right") - 1:
+    owners = np.searchsorted(starts, np.flatnonzero(ids == UNKNOWN), side="right") - 1
+    for unit in set(owners.tolist()):
         unknown_costs[unit] = vocabulary.spelling_cost(split[unit])
     words = np.array([text.count(" ") for text in texts], np.float64)
     silent = np.array([not text for text in texts])

@@ -144,11 +144,18 @@ def test_a_word_model_scores_the_texts_of_a_lattice_of_pieces(tmp_path, old):
 def test_a_long_list_is_scored_whole_and_keeps_its_only_score(model):
     texts = [f"잠실 {'뷁' * (1 + at % 7)} {at}" for at in range(1500)] + ["", "잠실로 가자"]
     costs = np.linspace(0, 9, len(texts))
-    settings = Settings(word_penalty=2.0, max_arcs=10)  # cancels the 2.5 a word that is subtracted
+    settings = Settings(word_penalty=2.0)  # cancels the 2.5 a word that is subtracted
     (result,) = Rescorer(model).rescore([Lattice.from_texts(texts, costs)], settings)
     paths = k_best(result, 2000)
     expected = dict(zip(texts, costs - settings.lm_weight * model.score(texts), strict=True))
     assert dict(zip(paths.texts, paths.costs, strict=True)) == pytest.approx(expected, abs=2e-3)
+
+
+def test_past_its_budget_a_cascade_leaves_a_whole_list_to_the_quick_model(model):
+    lattice, settings = Lattice.from_texts(["잠실로 가자", "집으로", "가자"]), Settings(max_arcs=3)
+    (result,) = Rescorer(model).rescore([lattice], settings)
+    (quick,) = Rescorer(model.only("feedforward")).rescore([lattice], Settings())
+    assert result.graph == pytest.approx(quick.graph)
 
 
 def test_digits_and_punctuation_are_scored_as_they_are_spoken(model):

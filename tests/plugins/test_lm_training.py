@@ -17,21 +17,23 @@ from malgil.plugins.lm.vocabulary import UNKNOWN
 
 torch = pytest.importorskip("torch")
 
-from malgil.plugins.lm.training.networks import FeedForwardNetwork, RecurrentNetwork  # noqa: E402
+from malgil.plugins.lm.training import networks  # noqa: E402
 from malgil.plugins.lm.training.objective import Sampler, exact_loss, sampled_loss  # noqa: E402
 
 TEXT = Path(__file__).parents[1] / "stored/lm_text.txt"
 SENTENCES = TEXT.read_text("utf-8").splitlines()
-TINY = TrainingOptions(units="char", embedding=8, hidden=24, cells=16, epochs=3, samples=20)
+TINY = TrainingOptions(units="char", embedding=8, hidden=24, cells=18, epochs=3, samples=20)
 VOCABULARY = build_vocabulary(Counter(" ".join(SENTENCES).split()), TINY, None)
 TOKENS = np.concatenate(list(corpus.encode(SENTENCES, VOCABULARY)))
-NETWORKS = {"feedforward": FeedForwardNetwork, "recurrent": RecurrentNetwork}
+NETWORKS = {"feedforward": networks.FeedForwardNetwork, "recurrent": networks.RecurrentNetwork}
 
 
 def random_network(name, pretrained=None, **options):
     torch.manual_seed(0)
     unigram = torch.ones(len(VOCABULARY))
-    network = NETWORKS[name](VOCABULARY, replace(TINY, **options), unigram, pretrained)
+    network = NETWORKS[name](
+        networks.Blueprint(VOCABULARY, replace(TINY, **options), unigram, pretrained)
+    )
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter, std=0.3)
     return network.eval()

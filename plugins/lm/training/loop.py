@@ -22,7 +22,7 @@ from ....pipeline.storage import MANIFEST, load_model, save_model
 from ..vocabulary import BOUNDARY, UNKNOWN
 from .corpus import Tokens
 from .embedding import pretrained_inputs
-from .networks import FeedForwardNetwork, Network, RecurrentNetwork
+from .networks import Blueprint, FeedForwardNetwork, Network, RecurrentNetwork
 from .objective import Sampler, exact_loss, sampled_loss
 from .options import TrainingOptions
 from .task import Epoch, Task
@@ -53,9 +53,8 @@ def train_network(
         )
     kind = FeedForwardNetwork if name == "feedforward" else RecurrentNetwork
     unigram = torch.tensor(task.unigram, dtype=torch.float32)
-    return Trainer(name, kind(task.vocabulary, options, unigram, pretrained), task, folder).run(
-        report
-    )
+    network = kind(Blueprint(task.vocabulary, options, unigram, pretrained))
+    return Trainer(name, network, task, folder).run(report)
 
 
 @dataclass

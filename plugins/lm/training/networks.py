@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -20,24 +20,25 @@ from .options import TrainingOptions
 DEFAULT_ORDER = 5
 
 
+class Blueprint(NamedTuple):
+    vocabulary: Vocabulary
+    options: TrainingOptions
+    unigram: Tensor  # each class's probability
+    pretrained: Tensor | None  # each token's input vector
+
+
 class Network(nn.Module, ABC):
     """Turns histories into vectors, whose dot product with a token's vector is its log probability.
 
-    Inputs are those same token vectors, unless `pretrained` gives others.
+    Inputs are those same token vectors, unless pretrained ones are given.
     """
 
     usual_dropout: ClassVar[float]
     usual_learning_rate: ClassVar[float]
 
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        options: TrainingOptions,
-        unigram: Tensor,
-        pretrained: Tensor | None,
-        width: int,
-    ) -> None:
+    def __init__(self, blueprint: Blueprint, width: int) -> None:
         super().__init__()
+        vocabulary, options, unigram, pretrained = blueprint
         self.options = options
         self.dropout = self.usual_dropout if options.dropout is None else options.dropout
         self.learning_rate = options.learning_rate or self.usual_learning_rate
@@ -106,14 +107,9 @@ class FeedForwardNetwork(Network):
 
     usual_dropout, usual_learning_rate = 0.1, 0.005
 
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        options: TrainingOptions,
-        unigram: Tensor,
-        pretrained: Tensor | None = None,
-    ) -> None:
-        super().__init__(vocabulary, options, unigram, pretrained, options.hidden)
+    def __init__(self, blueprint: Blueprint) -> None:
+        options = blueprint.options
+        super().__init__(blueprint, options.hidden)
         self.context = (options.order or DEFAULT_ORDER) - 1
         self.first = nn.Linear(self.context * self.input_size, options.hidden)
         depth, width = options.layers - 1, options.hidden
@@ -145,14 +141,9 @@ class RecurrentNetwork(Network):
 
     usual_dropout, usual_learning_rate = 0.25, 0.008
 
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        options: TrainingOptions,
-        unigram: Tensor,
-        pretrained: Tensor | None = None,
-    ) -> None:
-        super().__init__(vocabulary, options, unigram, pretrained, options.cells)
+    def __init__(self, blueprint: Blueprint) -> None:
+        options = blueprint.options
+        super().__init__(blueprint, options.cells)
         self.lstm = nn.LSTM(self.input_size, options.cells)
 
     def batches(
