@@ -31,7 +31,6 @@ from malgil.plugins.lm.training.train import train_language_model
 PTB = DATA / "en_ptb"
 PTB_TEXT = [PTB / "train.txt.gz"]
 PTB_OPTIONS = {"units": "word", "min_count": 1, "validation": PTB / "dev.txt"}
-EPOCHS = 8
 
 
 def timed_training(texts, folder, *, symbols=None, vectors=None, **options):
@@ -46,7 +45,7 @@ def timed_training(texts, folder, *, symbols=None, vectors=None, **options):
 def three_models(texts, work, **options):
     """The rows of the paper's table: a name, a folder, the model and its training time."""
     word2vec = run([*MALGIL, "train", "vectors", *texts, "--units", "word", "--output", work / "v"])
-    network = {"kind": "feedforward", "epochs": EPOCHS}
+    network = {"kind": "feedforward"}
     rows = {
         "3-gram, Kneser-Ney": {"kind": "ngram"},
         "network, learnt inputs": network,

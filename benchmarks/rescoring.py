@@ -2,7 +2,7 @@
 
     python benchmarks/rescoring.py [--model DIR] [accuracy] [speed] [atis]
 
-Without --model, one is first trained on road_ko/lm_text with the default options (9 minutes).
+Without --model, one is first trained on road_ko/lm_text with the default options (6 minutes).
 """
 
 import argparse

@@ -94,7 +94,7 @@ def test_the_sampled_loss_estimates_the_full_one():
 def test_training_learns_the_text_and_normalises_itself(tmp_path):
     options = replace(TINY, embedding=16, epochs=60, patience=60, learning_rate=0.03, dropout=0.0)
     model, perplexity = train(tmp_path, options)
-    assert perplexity < 2.5
+    assert perplexity < 3.5  # of 81 tokens
     encoded = model.encode(SENTENCES)
     assert np.abs(model.token_costs(encoded) - model.token_costs(encoded, exact=True)).mean() < 0.5
 

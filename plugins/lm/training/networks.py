@@ -33,6 +33,7 @@ class Network(nn.Module, ABC):
     Inputs are those same token vectors, unless pretrained ones are given.
     """
 
+    usual_embedding: ClassVar[int]
     usual_dropout: ClassVar[float]
     usual_learning_rate: ClassVar[float]
 
@@ -42,14 +43,15 @@ class Network(nn.Module, ABC):
         self.options = options
         self.dropout = self.usual_dropout if options.dropout is None else options.dropout
         self.learning_rate = options.learning_rate or self.usual_learning_rate
-        self.embedding = SpelledEmbedding(vocabulary, options.embedding)
+        size = options.embedding or self.usual_embedding
+        self.embedding = SpelledEmbedding(vocabulary, size)
         self.pretrained = None
         if pretrained is not None:
             self.pretrained = nn.Parameter(pretrained.clone(), requires_grad=options.tune_vectors)
-        self.input_size = options.embedding if pretrained is None else pretrained.shape[1]
+        self.input_size = size if pretrained is None else pretrained.shape[1]
         # Starting as the unigram model, the network is normalised from the first step.
         self.bias = nn.Parameter(unigram.log())
-        self.projection = nn.Linear(width, options.embedding, bias=False)
+        self.projection = nn.Linear(width, size, bias=False)
 
     @abstractmethod
     def batches(
@@ -105,7 +107,7 @@ class Network(nn.Module, ABC):
 class FeedForwardNetwork(Network):
     """Bengio's n-gram network, with rectified hidden layers."""
 
-    usual_dropout, usual_learning_rate = 0.1, 0.005
+    usual_embedding, usual_dropout, usual_learning_rate = 128, 0.15, 0.006
 
     def __init__(self, blueprint: Blueprint) -> None:
         options = blueprint.options
@@ -139,7 +141,7 @@ class FeedForwardNetwork(Network):
 class RecurrentNetwork(Network):
     """One LSTM layer."""
 
-    usual_dropout, usual_learning_rate = 0.25, 0.008
+    usual_embedding, usual_dropout, usual_learning_rate = 192, 0.25, 0.008
 
     def __init__(self, blueprint: Blueprint) -> None:
         options = blueprint.options

@@ -28,8 +28,8 @@ class TrainingOptions:
     """Words seen less often become <unk>."""
     order: int | None = None
     """The n of the n-grams. By default 5 for a feed-forward network and 3 for Kneser-Ney."""
-    embedding: int = 192
-    """The size of a token's vector."""
+    embedding: int | None = None
+    """The size of a token's vector. By default 128, and 192 for the LSTM."""
     hidden: int = 256
     """Units in each hidden layer of the feed-forward network."""
     layers: int = 1
@@ -46,14 +46,14 @@ class TrainingOptions:
     """Run the feed-forward network once for all the words that follow one history."""
     block: int | None = None
     """Histories in one training step. By default 128 to 2,048, after the size of the text."""
-    epochs: int = 14
+    epochs: int = 10
     """The most passes over the text."""
     patience: int = 4
     """Stop after this many passes without a better validation perplexity."""
     learning_rate: float | None = None
-    """AdamW's peak rate, which falls to zero. By default 0.005, and 0.008 for the LSTM."""
+    """AdamW's peak rate, which falls to zero. By default 0.006, and 0.008 for the LSTM."""
     dropout: float | None = None
-    """On the inputs and the last hidden layer. By default 0.1, and 0.25 for the LSTM."""
+    """On the inputs and the last hidden layer. By default 0.15, and 0.25 for the LSTM."""
     weight_decay: float = 0.1
     """AdamW's weight decay."""
     balance: float = 0.3
