@@ -32,7 +32,7 @@ def each_lattice(path, work=lambda lattice: None, options=OPTIONS):
 def beside_kaldi(archive, count):
     rows = []
     for name, arguments, work, (program, *flags) in TASKS:
-        ours = run([*MALGIL, "convert", archive, "--words", WORDS, *arguments], repeat=3)
+        ours = run([*MALGIL, "rescore", archive, "--words", WORDS, *arguments], repeat=5)
         command = [
             kaldi(program),
             "--acoustic-scale=0.1",
@@ -40,7 +40,7 @@ def beside_kaldi(archive, count):
             f"ark:{archive}",
             "ark:/dev/null",
         ]
-        theirs = run(command, repeat=2 if name != "20 best" else 1)
+        theirs = run(command, repeat=5 if name == "best path" else 1)
         inside = cpu_seconds(partial(each_lattice, archive, work))
         rows.append(
             [

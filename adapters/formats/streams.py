@@ -52,6 +52,9 @@ def look_ahead(stream: io.BufferedReader) -> tuple[bytes, io.BufferedReader]:
     except EOFError:  # truncated gzip data raises again when the reader gets there
         if not head:
             raise
+    if isinstance(stream, io.BufferedReader) and stream.seekable():  # a plain file: no copying
+        stream.seek(-len(head), io.SEEK_CUR)
+        return head, stream
 
     def chunks() -> Iterator[bytes]:
         yield head
