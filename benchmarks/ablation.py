@@ -1,4 +1,4 @@
-"""What each part of the spotter is worth: python benchmarks/ablation.py [--every N] [--variants N]
+"""What each part of the spotter is worth: python benchmarks/ablation.py [--every N] [WORD...]
 
 Each row is a spotter trained on every Nth sentence of road_ko's corpus, and scored on the
 development set's text and `harsh` lattices. Needs the `syntax` extra.
@@ -90,6 +90,7 @@ class Bench:
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="run only the rows whose names hold one of these")
     parser.add_argument("--every", type=int, default=3)
     parser.add_argument("--variants", type=int, default=2)
     options = parser.parse_args()
@@ -100,7 +101,13 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(examples, domain.places, Path(folder))
         for title, rows in {"the paper's features": papers_rows, "malgil": default_rows}.items():
-            print_table([title, *HEADER], [bench.row(*row) for row in rows(domain.config, recipe)])
+            chosen = [
+                row
+                for row in rows(domain.config, recipe)
+                if any(word in row[0] for word in options.words or [""])
+            ]
+            if chosen:
+                print_table([title, *HEADER], [bench.row(*row) for row in chosen])
 
 
 if __name__ == "__main__":
