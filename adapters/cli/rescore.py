@@ -32,11 +32,11 @@ class RescoreOptions(InputOptions):
     normalize: Literal["korean", "english"] | None = None
     "Score the spoken form of digits and the like. A shipped model does so by itself."
     lm_weight: float | None = None
-    "The weight of the new model. By default 0.8, or the model's own."
+    "The weight of the new model. By default 0.9, or the model's own."
     old_weight: float | None = None
     "How much of the old model is subtracted. By default as much as the new one's weight."
     recurrent_share: float | None = None
-    "The LSTM's share of a cascade's weight (0.5). At 0 only the feed-forward network runs."
+    "The LSTM's share of a cascade's weight (0.6). At 0 only the feed-forward network runs."
     word_penalty: float | None = None
     "A cost for each word (0.5)."
     beam: float | None = None

@@ -28,9 +28,9 @@ class Settings:
     """
 
     acoustic_scale: Weight | None = None  # None leaves each lattice's own
-    lm_weight: Weight = 0.8
+    lm_weight: Weight = 0.9
     old_weight: Weight | None = None  # None is the same as lm_weight
-    recurrent_share: Share = 0.5
+    recurrent_share: Share = 0.6
     word_penalty: Penalty = 0.5
     beam: Beam = 5.0
     histories: Count = 4  # kept at each state

@@ -25,7 +25,7 @@ class TrainingOptions:
     vocabulary_size: int | None = None
     """The most tokens. By default 8,000 pieces, or 200,000 words or characters."""
     min_count: int = 2
-    """Words seen less often become <unk>."""
+    """Words seen less often count as unknown."""
     order: int | None = None
     """The n of the n-grams. By default 5 for a feed-forward network and 3 for Kneser-Ney."""
     embedding: int | None = None
