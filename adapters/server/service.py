@@ -21,7 +21,7 @@ from .settings import Limits, Settings
 log = logging.getLogger(__name__)
 
 HEAVY_BYTES = 16 * 1024  # larger messages get a thread of their own, and hold up no small one
-_PATIENCE_SECONDS = 0.05  # how long urgent work may overtake the rest
+_PATIENCE_SECONDS = 0.5  # how long urgent work may overtake the rest
 
 
 class Service:
