@@ -12,7 +12,7 @@ from harness import DATA, MALGIL, print_table, run
 from malgil.pipeline.files import read_lines
 from malgil.plugins.embeddings import measures
 from malgil.plugins.embeddings.mapping import extend, seed_lexicon
-from malgil.plugins.embeddings.store import load_bilingual, load_monolingual
+from malgil.plugins.embeddings.store import load_bilingual, load_monolingual, save_vectors
 
 HEADER = ["covered", "top-1 covered", "top-5 covered", "top-1 all", "top-5 all"]
 
@@ -61,6 +61,7 @@ def korean(folder, english):
     own = load_monolingual(trained(folder, "ko_text", "char") / "default")
     rows = mapped_rows("all pairs", shuffled, own, english, dictionary)
     print_table(["Korean to English", "retrieval", *HEADER], rows)
+    save_vectors(extend(shuffled, own, english, seed_lexicon(shuffled)), folder / "ko-en-ridge")
 
 
 def main(folder):

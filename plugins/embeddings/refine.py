@@ -1,8 +1,8 @@
 """What is done to skip-gram's weights after training, beyond the paper.
 
-Context vectors are added, the mean is removed and the strongest directions are damped. Then the
-n-grams are fitted again, by ridge regression, to predict a word's vector by themselves: in
-training they only ever had to complete the word's own row.
+The mean is removed and the strongest directions are damped. Then the n-grams are fitted again, by
+ridge regression, to predict a word's vector by themselves: in training they only ever had to
+complete the word's own row.
 """
 
 from collections.abc import Sequence
@@ -13,22 +13,20 @@ from sklearn.linear_model import Ridge
 
 from .algebra import Matrix, Rows, unit_rows
 
-_CONTEXT_WEIGHT = 0.5
 _COMMON_WORDS = 5000  # the mean and the principal directions are theirs
-_WHITENING = 0.3  # 0 leaves the spread along each direction, and 1 makes them all equal
+_WHITENING = 0.15  # 0 leaves the spread along each direction, and 1 makes them all equal
 _RIDGE = 0.3
-_TRUSTED_COUNT = 100  # a rarer word has less say in the regression
-_HALF_GUESSED_COUNT = 5  # a word this rare is half its own vector, and half its n-grams' guess
+_TRUSTED_COUNT = 30  # a rarer word has less say in the regression
 _COMMON_AXIS = 0.6
 NGRAM_POWER = 0.5
 
 
-def spread(words: Matrix, contexts: Matrix, dropped: int) -> Matrix:
+def spread(words: Matrix, dropped: int) -> Matrix:
     """Unit vectors along their principal directions, without the `dropped` strongest.
 
     The first column is left empty for `common_axis`, at the cost of the weakest direction.
     """
-    vectors = unit_rows(words + _CONTEXT_WEIGHT * (contexts - contexts.mean(axis=0)))
+    vectors = unit_rows(words)
     vectors -= vectors[:_COMMON_WORDS].mean(axis=0)
     common = vectors[:_COMMON_WORDS].astype(np.float64)
     variances, directions = np.linalg.eigh(common.T @ common)
@@ -50,16 +48,12 @@ def common_axis(dimensions: int) -> Matrix:
     return axis
 
 
-def refit_ngrams(
-    vectors: Matrix, counts: Rows, ngram_rows: Sequence[Sequence[int]]
-) -> tuple[Matrix, Matrix]:
-    """The words' vectors, with the rare ones drawn towards their spelling; and the n-grams'."""
+def refit_ngrams(vectors: Matrix, counts: Rows, ngram_rows: Sequence[Sequence[int]]) -> Matrix:
+    """The n-grams' vectors that best add up to the words'."""
     sizes = np.array([len(rows) for rows in ngram_rows])
     values = np.repeat(np.maximum(sizes, 1) ** -NGRAM_POWER, sizes).astype(np.float32)
     columns = np.array([row for rows in ngram_rows for row in rows])
     design = sparse.csr_matrix((values, columns, np.append(0, sizes.cumsum())))
     ridge = Ridge(_RIDGE, fit_intercept=False, solver="lsqr", tol=1e-3)
     ridge.fit(design, vectors, sample_weight=np.minimum(counts / _TRUSTED_COUNT, 1))
-    ngrams = ridge.coef_.reshape(vectors.shape[1], -1).T.astype(np.float32)
-    guessed = 1 / (1 + (counts[:, None] / _HALF_GUESSED_COUNT) ** 2).astype(np.float32)
-    return unit_rows((1 - guessed) * vectors + guessed * unit_rows(design @ ngrams)), ngrams
+    return np.asarray(ridge.coef_.T, np.float32)

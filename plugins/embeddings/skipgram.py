@@ -51,7 +51,6 @@ class SkipGram:
 
 class Weights(NamedTuple):
     words: Matrix
-    contexts: Matrix
     ngrams: Matrix | None
 
 
@@ -111,7 +110,7 @@ def train_skipgram(
     if has_ngrams:
         _use_inventory(model.wv, ngram_rows, random)
     model.train(_Epochs(sentence, sentences, epochs, random), total_words=tokens, epochs=epochs)
-    return Weights(model.wv.vectors, model.syn1neg, model.wv.vectors_ngrams if has_ngrams else None)
+    return Weights(model.wv.vectors, model.wv.vectors_ngrams if has_ngrams else None)
 
 
 def _use_inventory(

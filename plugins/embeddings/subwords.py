@@ -82,7 +82,7 @@ def _fasttext_hash(gram: str) -> int:
 
 @dataclass(frozen=True)
 class Subwords:
-    """A word's vector is `offset` plus the sum of its n n-grams' rows, divided by n ** `power`."""
+    """A word's vector is `offset` plus the known rows of its n n-grams, divided by n ** `power`."""
 
     spelling: Spelling
     inventory: list[str] | None
@@ -104,5 +104,5 @@ class Subwords:
             rows = [self._index[gram] for gram in grams if gram in self._index]
         if not rows:
             return None
-        vector: Matrix = self.matrix[rows].sum(axis=0) / len(rows) ** self.power + self.offset
+        vector: Matrix = self.matrix[rows].sum(axis=0) / len(grams) ** self.power + self.offset
         return vector

@@ -98,12 +98,12 @@ class Trained:
             return plain
         large_korean = self.language == "ko" and len(plain.words) >= _LARGE_VOCABULARY
         dropped = _KOREAN_DROPPED if large_korean else 0
-        matrix = refine.spread(self.weights.words, self.weights.contexts, dropped)
+        matrix = refine.spread(self.weights.words, dropped)
         # Korean syllables say enough of an unseen word that it is best left as guessed.
         axis = refine.common_axis(plain.dimensions) * (self.language == "en")
         subwords = None
         if self.spelling and self.inventory:
-            matrix, ngrams = refine.refit_ngrams(matrix, plain.counts, self.ngram_rows)
+            ngrams = refine.refit_ngrams(matrix, plain.counts, self.ngram_rows)
             subwords = Subwords(self.spelling, self.inventory, ngrams, axis, refine.NGRAM_POWER)
         return WordVectors(plain.words, matrix + axis, plain.counts, subwords)
 

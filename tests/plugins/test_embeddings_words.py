@@ -93,7 +93,7 @@ def test_lookup_falls_back_from_word_to_stem_to_ngrams():
     vectors = vectors_of({"잠실": [1, 0], "까지": [0, 1], "ic": [1, 1]}, subwords)
     assert isinstance(vectors, Vectors)
     found = vectors.lookup(["잠실", "IC", "▁잠실", "잠실까지", "한남대교", "모름", "", "잠실 모름"])
-    expected = [[1, 0], [1, 1], [1, 0], [0.7, 0.3], [2, 1], [0, 0], [0, 0], [0, 0]]
+    expected = [[1, 0], [1, 1], [1, 0], [0.7, 0.3], [0.8, 0.4], [0, 0], [0, 0], [0, 0]]
     assert found.dtype == np.float32
     np.testing.assert_allclose(found, expected, rtol=1e-6)
     assert vectors.lookup([]).shape == (0, 2)
