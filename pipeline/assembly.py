@@ -36,6 +36,12 @@ def _check_order(names: Sequence[str], classes: Sequence[type[Stage]]) -> None:
         given |= stage.gives
 
 
+def _check_keys(factory: Callable[..., Any], entry: Entry) -> None:
+    valid = inspect.signature(factory).parameters
+    for key in entry.keys() - valid.keys() - {"use"}:
+        raise ConfigError(f"{entry['use']} has no key {key!r}; it has {', '.join(valid) or 'none'}")
+
+
 class Assembly:
     """Builds a config's stages, and each part once, when something first asks for it."""
 
@@ -49,6 +55,10 @@ class Assembly:
         try:
             classes = [STAGES.load(name) for name in names]
             _check_order(names, classes)
+            for entry in self.config.parts.values():
+                _check_keys(PARTS.load(entry["use"]), entry)
+            for stage, entry in zip(classes, self.config.stages, strict=True):
+                _check_keys(stage, entry)
             built = map(self._build, classes, self.config.stages)
             return list(zip(names, built, strict=True))
         except ConfigError as error:
@@ -71,10 +81,6 @@ class Assembly:
         function = factory.__init__ if inspect.isclass(factory) else factory
         hints = get_type_hints(function, include_extras=True)
         plugin = entry["use"]
-        for key in entry.keys() - parameters.keys() - {"use"}:
-            raise ConfigError(
-                f"{plugin} has no key {key!r}; it has {', '.join(parameters) or 'none'}"
-            )
         arguments = {}
         for key, parameter in parameters.items():
             hint = hints.get(key, Any)

@@ -1,12 +1,15 @@
 """How hot loops are compiled, and the array types that they exchange."""
 
+import logging
+import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int32]
@@ -15,9 +18,16 @@ Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
+Numbers = NDArray[Any]  # for a kernel that is compiled for several types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _NEWEST_TESTED_NUMBA = (0, 68)
+
+
+@cache
+def _explain_the_wait() -> None:
+    if sys.stderr and sys.stderr.isatty():
+        logging.getLogger(__name__).info("compiling for this machine; later runs start at once")
 
 
 class _QuickCache(FunctionCache):
@@ -26,7 +36,10 @@ class _QuickCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+            if cached := self._load_overload(sig, target_context):  # type: ignore[no-untyped-call]
+                return cached
+        _explain_the_wait()
+        return None
 
 
 def _compile(function: Function, fastmath: bool | set[str]) -> Function:
@@ -34,7 +47,7 @@ def _compile(function: Function, fastmath: bool | set[str]) -> Function:
     compiler = numba.njit(cache=not quick, nogil=True, error_model="numpy", fastmath=fastmath)
     compiled: Any = compiler(function)
     if quick:
-        compiled._cache = _QuickCache(function)
+        compiled._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
     return cast(Function, compiled)
 
 

@@ -14,7 +14,12 @@ MAX_NAME_CHARACTERS = 200
 _TITLE_LINES = 20
 _SEPARATORS = ",\t;"
 _ALIAS_SEPARATOR = re.compile(r"[|;]")
-_SYNONYMS = {"latitude": "lat", "longitude": "lon", "lng": "lon", "alias": "aliases"}
+_COLUMNS = {name: name for name in ("name", "kind", "lat", "lon", "aliases", "popularity")} | {
+    "latitude": "lat",
+    "longitude": "lon",
+    "lng": "lon",
+    "alias": "aliases",
+}
 
 
 def read_places(path: Path, encoding: str = "utf-8") -> Iterator[Place]:
@@ -26,22 +31,22 @@ def read_places(path: Path, encoding: str = "utf-8") -> Iterator[Place]:
             cells = [cell.strip() for cell in row]
             if any(cells[len(columns) :]):
                 raise ValueError(f"more cells than the header's {len(columns)}; quote the name")
-            if any(cells):
+            # Lists that were pasted together repeat their header.
+            if any(cells) and _columns(cells) != columns:
                 yield _place({key: cell for key, cell in zip(columns, cells, strict=False) if cell})
     except (ValueError, csv.Error) as error:
         raise InputError(f"{path}: line {header_line + rows.line_num}: {error}") from error
+
+
+def _columns(cells: list[str]) -> list[str]:
+    return [_COLUMNS.get(cell.lower(), cell) for cell in cells]
 
 
 def _find_header(lines: Iterator[str], path: Path) -> tuple[int, str, list[str]]:
     for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
         separator = max(_SEPARATORS, key=line.count)
         cells = next(csv.reader([line[:4096]], delimiter=separator, skipinitialspace=True), [])
-        names = [cell.strip() for cell in cells]
-        known = {*Place.__struct_fields__, *_SYNONYMS, "popularity"} - {"extra"}
-        columns = [
-            _SYNONYMS.get(name.lower(), name.lower()) if name.lower() in known else name
-            for name in names
-        ]
+        columns = _columns([cell.strip() for cell in cells])
         if "name" in columns:
             for name in {name for name in columns if name and columns.count(name) > 1}:
                 raise InputError(f"{path}: line {number}: two columns are named {name}")

@@ -13,6 +13,7 @@ from .speech import Phonemes
 
 Unit = Literal["character", "word"]
 _PLANE = 0x10000
+_RARE_IDEOGRAPHS = 0x20000  # between the two lie emoji and other signs
 
 
 class Tokens(NamedTuple):
@@ -46,6 +47,7 @@ def _letter_table() -> Ints:
     for point in chain(range(0x3400), range(0xA000, 0xAC00), range(0xF900, _PLANE)):
         if unicodedata.category(chr(point))[0] in "LMN":
             table[point] = ord(chr(point).lower()[0])
+    table[0xFE00:0xFE10] = 0  # variation selectors belong to emoji
     return table
 
 
@@ -87,7 +89,7 @@ def _split(
         phone, phone_end = phone_end, phone_end + lengths[hypothesis, 1]
         for at in range(lengths[hypothesis, 0]):
             point = text[base + at]
-            letter = table[point] if point < _PLANE else point
+            letter = table[point] if point < _PLANE else point * (point >= _RARE_IDEOGRAPHS)
             started = tokens > first[hypothesis]
             if not letter:
                 if started and point != ord(" "):

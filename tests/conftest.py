@@ -13,6 +13,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Keep the tests' place indexes out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MALGIL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 def _need(found, reason):
     """CI has everything, so there a missing thing is a failure."""
     if not found:

@@ -47,7 +47,7 @@ class OutputOptions:
 
 def convert(
     *inputs: Annotated[str, Parameter(required=True, allow_leading_hyphen=True)],
-    reading: InputOptions = InputOptions(),  # noqa: B008
+    reading: InputOptions = InputOptions(),
     writing: OutputOptions = OutputOptions(),
 ) -> int:
     """Convert between lattices, n-best lists and CTM, or draw a lattice.

@@ -24,7 +24,7 @@ def listen(
     partials: bool = True,
     rate: int = 16_000,
     device: str | None = None,
-    options: PipelineOptions = PipelineOptions(),  # noqa: B008 (frozen)
+    options: PipelineOptions = PipelineOptions(),
 ) -> int:
     """Run speech through a recogniser, and print frames as the words arrive.
 

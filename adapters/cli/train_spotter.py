@@ -58,9 +58,9 @@ def train_spotter(
     encoding
         Encoding of the data, such as cp949.
     """
-    from ...plugins.spotter.corpus import read_examples
+    from ...plugins.spotter.corpus import read_corpora
     from ...plugins.spotter.training.folder import train_folder
 
-    examples = [example for path in data for example in read_examples(path, encoding)]
-    train_folder(examples, output, options.setup(vectors))
+    examples, known = read_corpora(data, encoding)
+    train_folder(examples, output, options.setup(vectors), known)
     log.info("trained on %d sentences; try: malgil parse --model %s", len(examples), output)

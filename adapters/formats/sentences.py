@@ -1,4 +1,4 @@
-"""Plain text: one utterance a line, whose id is the line's number."""
+"""Plain text: one utterance a line, numbered from 1. Blank lines do not count."""
 
 from collections.abc import Iterator
 
@@ -12,8 +12,7 @@ class SentenceReader:
         return True
 
     def read(self, source: Source) -> Iterator[Utterance]:
-        # A blank line is an utterance too, so that output lines up with input.
-        for number, line in enumerate(source.lines(), 1):
+        for number, line in enumerate(filter(str.strip, source.lines()), 1):
             yield Utterance(str(number), Lattice.from_texts([line]))
 
 

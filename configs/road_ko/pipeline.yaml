@@ -6,8 +6,9 @@ parts:
   phonemizer: {use: korean_g2p, ignore_spaces: true}
   lm: {use: lm, path: "malgil:road_ko/model/lm"}
 stages:
-  - rescore
-  - {use: nbest, size: 20, beam: 9, ignore_spaces: true}
+  # The LM is sure of itself, yet misheard names hide in its runners-up: keep many, and flatten.
+  - {use: rescore, beam: 16}
+  - {use: nbest, size: 20, sharpness: 0.27, beam: 4, ignore_spaces: true}
   - normalize
   - g2p
   - {use: tokenize, unit: character}

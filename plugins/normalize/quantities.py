@@ -30,7 +30,7 @@ _LABEL = re.compile(" ?(?:번|호|동|구역|게이트|출구|승강장|블록)"
 _CALL = re.compile(" ?(?:신고|구급|구조|전화|안전|상황|불러|연결|눌러)")
 _ALONE = re.compile(r"(?:에|로|를|을|가|는)?(?!\w)")
 # Numbers that are part of a name, and said digit by digit.
-_IN_NAME = re.compile("63 ?(?:빌딩|스퀘어|시티)|88 ?(?:올림픽|고속|대로|도로|서울)")
+_IN_NAME = re.compile("88 ?(?:올림픽|고속|대로|도로|서울)")
 _VEHICLES = ("차", "차량", "버스", "택시", "트럭")
 # 제 is the prefix of ordinals, which takes Sino-Korean numerals, unless it ends one of these.
 _WORDS_IN_JE = ("어제", "이제", "그제", "문제", "국제", "경제", "결제", "실제")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...pipeline.compiled import Bytes, Floats, Ints, kernel
+from ...pipeline.compiled import Bytes, Flags, Floats, Ints, kernel
 
 _GAP = 0.6  # the cost of a phoneme against nothing, on the scale of the phoneme distances
 _BAND = 12  # how far an alignment may stray beyond what the lengths' difference needs
@@ -52,7 +52,7 @@ def align(phones: Bytes, starts: Ints, distances: Floats) -> tuple[Ints, int]:
 
 
 @kernel
-def _cheapest_moves(phones: Bytes, order: Ints, nearest: Floats, optional: Bytes) -> Bytes:
+def _cheapest_moves(phones: Bytes, order: Ints, nearest: Floats, optional: Flags) -> Bytes:
     """Banded edit distance: cell (i, k) pairs `i` phonemes with `i + k - shift` columns."""
     count, columns = len(phones), len(order)
     shift = _BAND + max(count - columns, 0)

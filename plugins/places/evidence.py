@@ -23,13 +23,12 @@ class Mishearing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     clean: float = 0.07
     noisy: float = 0.16
-    saturation: float = 0.08
+    saturation: float = 0.06
     # Unlisted names often differ from listed ones in a syllable. Against such a look-alike, a
     # listed name has log odds `look_alike` at most, and look-alikes vary with `look_alike_spread`.
-    look_alike: float = 5.0
+    look_alike: float = 5.5
     look_alike_spread: float = 0.2
     gap: float = 0.75  # the distance that a lost or added phoneme counts as
-    name_likeness: float = 1.0  # weight of how unlikely the heard phonemes are in a name
 
 
 class Evidence(NamedTuple):
@@ -39,8 +38,8 @@ class Evidence(NamedTuple):
     edge_gain: Floats  # the same at a name's first or last phoneme
     skip: Floats  # the name has nothing here
     drop: Floats  # [phoneme]: the name has it and no column does
-    begin: Floats  # a token begins here
-    finish: Floats  # a token ends here
+    begin: Doubles  # a token begins here
+    finish: Doubles  # a token ends here
     middle: Ints  # [token]: the column of its middle phoneme
     spread: float
 
@@ -60,7 +59,7 @@ class Ear:
         self.channel = np.asarray(odds / total[:, None, :], np.float32)  # [level, heard, said]
         self.gap = np.asarray(gap / total, np.float32)
         surprise = np.minimum(-np.log(_smoothed(trigrams)), _MAX_SURPRISE)
-        self.rarity = np.asarray(np.exp(how.name_likeness * surprise), np.float32)
+        self.rarity = np.asarray(np.exp(surprise), np.float32)
 
     def listen(self, tokens: Tokens, posteriors: Doubles) -> Evidence:
         starts = tokens.phone_start[tokens.first]
@@ -99,7 +98,7 @@ def _tally(
     column_of: Ints,
     columns: int,
     rarity: Floats,
-) -> tuple[Floats, Floats, Floats, Floats, Ints]:
+) -> tuple[Floats, Floats, Doubles, Doubles, Ints]:
     inventory = rarity.shape[2]
     votes = np.zeros((columns, inventory), np.float32)
     weighted = np.zeros((columns, inventory), np.float32)

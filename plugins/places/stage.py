@@ -42,7 +42,7 @@ class ProposePlaces(Stage):
         lists: Sequence[Path] = (),
         encoding: str = "utf-8",
         beam: Annotated[float, msgspec.Meta(gt=0)] = 14.0,
-        max_active: Annotated[int, msgspec.Meta(ge=10, le=100_000)] = 200,
+        max_active: Annotated[int, msgspec.Meta(ge=10, le=100_000)] = 80,
         mishearing: Mishearing = Mishearing(),  # noqa: B008 (it is frozen)
     ) -> None:
         self.beam = beam
@@ -79,16 +79,22 @@ class ProposePlaces(Stage):
         if context.places:
             matches[0][:, 0] += _OWN_BONUS
         rows = np.concatenate(matches)
-        owners = np.repeat(np.arange(len(matches)), [len(each) for each in matches])
         kept, spans = _choose(rows, evidence.middle, tokens.first)
+        owners = np.repeat(np.arange(len(matches)), [len(each) for each in matches])[kept].tolist()
         how = self.mishearing
         slope = 1 - evidence.spread / how.look_alike_spread
-        utterance.proposals = [
-            Proposal(*indexes[owner].record(int(entry)), score, how.look_alike - slope * loss, each)
-            for owner, (score, entry, _, _, loss), each in zip(
-                owners[kept].tolist(), rows[kept].tolist(), spans, strict=True
-            )
-        ]
+        found = []
+        for owner, row, each in zip(owners, rows[kept].tolist(), spans, strict=True):
+            score, entry, _, _, loss = row
+            name, letters, place = indexes[owner].record(int(entry))
+            found.append(Proposal(name, letters, place, score, how.look_alike - slope * loss, each))
+        # A name on several lists adds up their odds, but the row is the user's, not ours.
+        preferred: dict[str, Proposal] = {}
+        for at in sorted(range(len(found)), key=owners.__getitem__):
+            first = preferred.setdefault(found[at].letters, found[at])
+            if first is not found[at]:
+                found[at] = found[at]._replace(name=first.name, place=first.place)
+        utterance.proposals = found
 
     def _match(self, index: PlaceIndex, evidence: Evidence, position: Position | None) -> Doubles:
         lat, lon = (position.lat, position.lon) if position else (np.nan, np.nan)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ...pipeline.compiled import Doubles, Floats, Ints, vector_kernel
+from ...pipeline.compiled import Doubles, Ints, Numbers, vector_kernel
 from .features import look_up, sentence_keys
 
 
 @vector_kernel
 def pooled_logits(
-    first: Ints, views: Ints, posteriors: Doubles, templates: Ints, table: Ints, weights: Floats
+    first: Ints, views: Ints, posteriors: Doubles, templates: Ints, table: Ints, weights: Numbers
 ) -> Doubles:
     """The logits of the expected features, which lets every hypothesis lend its good words."""
     pooled = np.zeros(weights.shape[1])
@@ -28,5 +28,6 @@ def pooled_logits(
 
 
 def softmax(logits: Doubles) -> Doubles:
-    odds = np.exp(logits - logits.max())
-    return odds / odds.sum()
+    odds: Doubles = np.exp(logits - logits.max())
+    odds /= odds.sum()
+    return odds

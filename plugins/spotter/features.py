@@ -29,13 +29,13 @@ def compile_templates(templates: Sequence[str], views: Sequence[str]) -> Ints:
     table = np.zeros((len(templates), _HEADER + 3 * _MAX_ATOMS), np.int32)
     for row, template in zip(table, templates, strict=True):
         body, _, tag = template.partition("@")
-        atoms = [_compile_atom(*groups, views=views) for groups in _ATOM.findall(body)]
+        atoms = [_compile_atom(views, *groups) for groups in _ATOM.findall(body)]
         row[:_HEADER] = hashed(tag or body), len(atoms), any(atom[0] == _HERE for atom in atoms)
         row[_HEADER : _HEADER + 3 * len(atoms)] = [number for atom in atoms for number in atom]
     return table
 
 
-def _compile_atom(name: str, place: str, offset: str, views: Sequence[str]) -> tuple[int, int, int]:
+def _compile_atom(views: Sequence[str], name: str, place: str, offset: str) -> tuple[int, int, int]:
     if name in _SPECIAL:
         return _SPECIAL[name], 0, 0
     if name in MATCH_VIEWS:
@@ -128,8 +128,8 @@ def frequent(keys: Ints, min_count: int) -> Ints:
         return keys[:0]
     wanted = keys[:reach] == keys[min_count - 1 :]
     wanted[1:] &= keys[1:reach] != keys[: reach - 1]
-    found: Ints = keys[:reach][wanted]
-    return found[found != 0]
+    found: Ints = keys[:reach][wanted & (keys[:reach] != 0)]
+    return found
 
 
 @kernel

@@ -18,9 +18,8 @@ Candidate = tuple[int, int, int, int, float]  # hypothesis, first token, end tok
 
 
 class Weights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    min_confidence: float = 0.25  # a component below this is left out
-    listed: float = 0.0  # added to the log odds of every listed name
-    exact: float = 3.0  # added when the hypothesis spells the name exactly
+    min_confidence: float = 0.2  # a component below this is left out
+    exact: float = 2.5  # added to a name's log odds when the hypothesis spells it exactly
     unlisted_trust: float = 0.75  # how often an unlisted value is right when hypotheses differ
 
 
@@ -50,7 +49,7 @@ def choose(
     posteriors = [hypothesis.posterior for hypothesis in utterance.hypotheses]
     named: dict[tuple[int, int], list[tuple[Proposal, float]]] = defaultdict(list)
     for proposal, spelled in zip(utterance.proposals, exact.tolist(), strict=True):
-        odds = math.exp(min(proposal.score + weights.listed, 200.0))
+        odds = math.exp(min(proposal.score, 200.0))
         for (first, end), same in zip(proposal.spans.tolist(), spelled, strict=True):
             named[first, end].append((proposal, odds * math.exp(weights.exact) if same else odds))
     trust = 1.0 if len(posteriors) == 1 else weights.unlisted_trust

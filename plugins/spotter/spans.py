@@ -7,7 +7,7 @@ before. Tokens outside all spans score 0.
 
 import numpy as np
 
-from ...pipeline.compiled import Doubles, Floats, Ints, kernel, vector_kernel
+from ...pipeline.compiled import Doubles, Floats, Ints, Numbers, kernel, vector_kernel
 from .features import look_up, span_keys, token_keys
 
 BEGIN, INSIDE, END = range(3)
@@ -19,8 +19,8 @@ _NEGLIGIBLE, _CERTAIN = -16.0, 60.0
 def span_scores(
     token_rows: Ints,
     span_rows: Ints,
-    token_weights: Floats,
-    span_weights: Floats,
+    token_weights: Numbers,
+    span_weights: Numbers,
     slots: int,
     unit: float,
 ) -> Floats:
@@ -143,8 +143,8 @@ def likely_spans(
     token_table: Ints,
     span_templates: Ints,
     span_table: Ints,
-    token_weights: Floats,
-    span_weights: Floats,
+    token_weights: Numbers,
+    span_weights: Numbers,
     transitions: Doubles,
     unit: float,
 ) -> list[tuple[int, int, int, int, float]]:

@@ -104,7 +104,10 @@ class Spot(Stage):
             likely = likely[:1]
         shares = actions[likely] / actions[likely].sum()
         hashes = self._action_hashes[likely]
-        return likely_spans(*sheet, posteriors, hashes, shares, *self._span_model)
+        first, views, match_at, matches = sheet
+        return likely_spans(
+            first, views, match_at, matches, posteriors, hashes, shares, *self._span_model
+        )
 
     def _odds_for(self, slot: int, proposal: Proposal) -> float:
         return self._class_odds[slot][self.viewer.class_of(proposal.place.kind)]

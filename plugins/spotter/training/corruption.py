@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -68,7 +69,7 @@ class Corrupter:
         for text, slot in example.pieces():
             rate = error_rate * (_IN_NAMES if slot else 1)
             plain = _PUNCTUATION.sub(" ", text.lower())
-            pieces.append((self.pattern.sub(lambda said, rate=rate: hear(said, rate), plain), slot))
+            pieces.append((self.pattern.sub(partial(hear, rate=rate), plain), slot))
         return example.with_pieces(pieces)
 
 

@@ -15,8 +15,8 @@ from ....pipeline.progress import progress
 from ..features import build_table, frequent, look_up, sentence_keys
 from ..views import Sheet
 
-_INVERSE_PENALTY = 2.5  # for a sentence without variants
-_ITERATIONS = 25
+_INVERSE_PENALTY = 6.0  # for a sentence without variants
+_ITERATIONS = 32
 _HELD_OUT = 7  # one sentence in so many calibrates
 _FEWEST_HELD_OUT = 20
 

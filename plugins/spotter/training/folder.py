@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 import yaml
 
-from ....pipeline.config import PIPELINE_FILE, Config, shipped_names
+from ....pipeline.config import PIPELINE_FILE, Config, Entry, shipped_names
 from ....pipeline.errors import InputError
 from ....pipeline.files import atomic_file
 from ....pipeline.frame import Place
@@ -97,7 +97,7 @@ def _bare_config(language: str) -> Config:
     for config in map(Config.find, shipped_names()):
         if config.language == language:
             parts = {name: entry for name, entry in config.parts.items() if name != "lm"}
-            general = {
+            general: dict[str, Entry] = {
                 "places": {"use": "places", "defaults": []},
                 "spot": {"use": "spot"},
                 "dialogue": {

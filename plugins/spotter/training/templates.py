@@ -117,7 +117,7 @@ _WORDS = Templates(
 
 
 def default_templates(unit: Unit, layers: Sequence[str], without: Sequence[str]) -> Templates:
-    """`layers` are annotators' views. Templates that use an atom named in `without` are left out."""
+    """`layers` are annotators' views. Templates that use a view in `without` are left out."""
     base = _WORDS if unit == "word" else _CHARACTERS
     sentence = [each for layer in layers for each in (f"{layer}[0]", f"{layer}[last]")]
     token = [each for layer in layers for each in _window(layer, 1, -1, 1)]

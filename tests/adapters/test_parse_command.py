@@ -1,0 +1,85 @@
+import json
+import subprocess
+import sys
+from importlib.metadata import version
+
+import pytest
+
+from malgil.adapters.cli.main import app, train
+
+
+def frames(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def micro_f(shared, tmp_path, output, *golds):
+    (tmp_path / "frames.jsonl").write_text(output, "utf-8")
+    command = [sys.executable, shared / "tools/score.py", "frames", tmp_path / "frames.jsonl"]
+    return json.loads(subprocess.check_output([*command, *golds]))["micro"]
+
+
+@pytest.mark.parametrize(("condition", "target"), [("mild", 0.91), ("harsh", 0.83)])
+def test_real_lattices_reach_the_targets(malgil, shared, tmp_path, condition, target):
+    road = shared / "data/road_ko"
+    done = malgil(
+        *("parse", road / f"dev/{condition}.lat.gz", "--words", road / "words.txt"),
+        *("--old-lm", road / "first_pass.arpa.gz", "--places", road / "places.csv.gz"),
+    )
+    golds = road / "dev/written.tsv", road / "dev/spoken.tsv"
+    assert micro_f(shared, tmp_path, done.stdout, *golds) >= target
+
+
+def test_every_utterance_gets_a_frame_and_a_bad_one_is_reported(malgil):
+    lines = ['{"id": "a", "nbest": [{"text": "잠실로 가자"}]}', '{"id": "b", "nbest": 3}']
+    lines.append('{"id": "c", "nbest": []}')
+    done = malgil("parse", "-", stdin="\n".join(lines), check=False)
+    good, bad, empty = frames(done.stdout)
+    assert good["components"][0]["value"] == "잠실"
+    assert bad["id"] == "b" and "line 2" in bad["error"] and "line 2" in done.stderr
+    assert (empty["action"], empty["components"], done.returncode) == (None, [], 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing.txt"], "missing.txt: No such file"),
+        (["--text", "가", "--places", "missing.csv"], "missing.csv: No such file"),
+        (["--text", "가", "--model", "."], "pipeline.yaml: No such file"),
+        (["--text", "가" * 2001], "over the limit of 2000"),
+        (["--text", "가", "a.txt"], "--text takes the place of inputs"),
+    ],
+)
+def test_bad_input_is_one_line(malgil, tmp_path, arguments, message):
+    done = malgil("parse", *arguments, check=False, cwd=tmp_path)
+    assert done.returncode == 1 and not done.stdout
+    assert len(done.stderr.splitlines()) == 1 and message in done.stderr
+
+
+def test_serving_imports_no_training_library():
+    code = (
+        "import sys; from malgil.adapters.api import load; load().parse(['잠실로', '잠시로']);"
+        "print({'torch', 'sklearn', 'gensim'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_head_ends_it_quietly(tmp_path):
+    (tmp_path / "many.txt").write_text("잠실로 가자\n" * 3000, "utf-8")
+    command = f'"{sys.executable}" -m malgil.adapters.cli parse many.txt | head -n 1'
+    done = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert (len(frames(done.stdout)), done.stderr) == (1, "")
+
+
+def test_version(malgil):
+    assert malgil("--version").stdout.strip() == version("malgil")
+
+
+COMMANDS = [[name] for name in app if name[0] != "-" and name not in ("train", "vectors")]
+COMMANDS += [["train", name] for name in train if name[0] != "-"]
+COMMANDS += [["vectors", name] for name in app["vectors"] if name[0] != "-"]
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=" ".join)
+def test_help_has_an_example(command, capsys):
+    app.help_print(command)
+    assert " ".join(capsys.readouterr().out.split()).count(" ".join(["malgil", *command])) >= 2

@@ -1,0 +1,65 @@
+import gzip
+import unicodedata
+
+import pytest
+
+from malgil.pipeline.errors import InputError
+from malgil.pipeline.frame import Place
+from malgil.pipeline.place_list import read_places
+
+CLEAN = "name,kind,lat,lon,aliases,phone\n달빛목장,farm,37.5,127.25,달목|달빛,031\n별마루,,,,,\n"
+PLACES = [
+    Place("달빛목장", "farm", 37.5, 127.25, ("달목", "달빛"), extra={"phone": "031"}),
+    Place("별마루"),
+]
+
+
+def read(tmp_path, data, encoding="utf-8"):
+    path = tmp_path / "places.csv"
+    path.write_bytes(data if isinstance(data, bytes) else data.encode())
+    return list(read_places(path, encoding))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", ", "),
+        CLEAN.replace("name,kind,lat,lon", " Name ,KIND,Latitude,lng"),
+        CLEAN.replace("\n", "\n\n,,,,,\n"),
+        "우리 동네 목록,,\n\n" + CLEAN,
+        CLEAN + CLEAN.partition("\n")[0],
+        unicodedata.normalize("NFD", CLEAN),
+        gzip.compress(CLEAN.encode()),
+    ],
+)
+def test_a_list_reads_the_same_however_it_was_saved(tmp_path, saved):
+    assert read(tmp_path, saved) == PLACES
+
+
+@pytest.mark.parametrize("encoding", ["cp949", "utf-16"])
+def test_another_encoding_is_asked_for_by_name(tmp_path, encoding):
+    with pytest.raises(InputError, match="--encoding"):
+        read(tmp_path, CLEAN.encode(encoding))
+    assert read(tmp_path, CLEAN.encode(encoding), encoding) == PLACES
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("이름\n잠실\n", "no header with a `name` column"),
+        ("name,lat,lon\n잠실,127.1,37.5\n", "line 2: lat is '127.1'"),
+        ("name,lat,lon\n잠실,37.5,\n", "line 2: give both"),
+        ("name,kind\n잠실,area\n,area\n", "line 3: the name is empty"),
+        ("name,kind\n잠실, 송파,area\n", "line 2: more cells"),
+        ('name,kind\n"잠실,area\n신촌,area\n', "line 3: unexpected end"),
+        ("name,NAME\n가,나\n", "two columns are named name"),
+        ("name\n" + "가" * 201, "longer than 200"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, text, message):
+    with pytest.raises(InputError, match=rf"places\.csv: .*{message}"):
+        read(tmp_path, text)

@@ -1,0 +1,138 @@
+import json
+import shutil
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from malgil.adapters.api import Place, load
+from malgil.pipeline.errors import InputError
+from malgil.plugins.spotter.corpus import read_examples
+from malgil.plugins.spotter.examples import parse_markup
+from malgil.plugins.spotter.training import folder
+from malgil.plugins.spotter.training.folder import Setup, train_folder
+from malgil.plugins.spotter.training.particles import agree
+from malgil.plugins.spotter.training.substitution import Substituter
+
+STORED = Path(__file__).parent.parent / "stored"
+SENTENCES = STORED / "spotter_sentences.tsv"
+
+
+def meaning(frame):
+    return frame.action.value, [(each.slot, each.value) for each in frame.components]
+
+
+def understands_coffee(model):
+    frame = load(model).parse("How much is a small espresso?")
+    return frame.surface is None and meaning(frame) == (
+        "price",
+        [("size", "small"), ("drink", "espresso")],
+    )
+
+
+def test_a_model_of_format_1_still_opens():
+    assert understands_coffee(STORED / "spotter")
+
+
+def test_train_then_parse_from_another_folder(malgil, tmp_path):
+    malgil("train", "spotter", SENTENCES, "--output", tmp_path / "model")
+    moved = shutil.move(tmp_path / "model", tmp_path / "moved")
+    frame = json.loads(malgil("parse", "--model", moved, "--text", "bring me a chai").stdout)
+    assert frame["surface"] is None and frame["action"]["value"] == "order"
+    assert [each["value"] for each in frame["components"]] == ["chai"]
+
+
+def test_the_same_seed_gives_the_same_model(tmp_path):
+    for name in "ab":
+        train_folder(read_examples(SENTENCES), tmp_path / name, Setup(variants=3))
+    first, second = (path.read_bytes() for path in tmp_path.glob("*/spotter-*/arrays-*"))
+    assert first == second
+
+
+def test_a_failed_run_leaves_the_earlier_model_and_the_next_replaces_it(tmp_path, monkeypatch):
+    model = shutil.copytree(STORED / "spotter", tmp_path / "model")
+    before = sorted(model.rglob("*"))
+
+    def interrupt(config):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(folder, "_write_config", interrupt)
+        train_folder(read_examples(SENTENCES), model, Setup(variants=1))
+    assert sorted(model.rglob("*")) == before
+    train_folder(read_examples(SENTENCES), model, Setup())
+    assert understands_coffee(model) and len(list(model.iterdir())) == 2
+
+
+@pytest.mark.parametrize(
+    ("rows", "text", "expected"),
+    [
+        (["greet 안녕하세요", "leave 잘 가요"], "안녕", ("greet", [])),
+        (
+            ["go vai a [Roma](città)", "go perché a [Bari](città)"],
+            "vai a Pisa",
+            ("go", [("città", "Pisa")]),
+        ),
+        (
+            ["go [東京](to)へ行く", "go [大阪](to)へ行きたい"],
+            "京都へ行く",
+            ("go", [("to", "京都")]),
+        ),
+    ],
+)
+def test_tiny_domains_in_any_script(tmp_path, rows, text, expected):
+    examples = [parse_markup(None, *row.split(" ", 1)) for row in rows]
+    train_folder(examples, tmp_path, Setup())
+    assert meaning(load(tmp_path).parse(text)) == expected
+
+
+def test_a_base_gains_an_action_and_a_slot(tmp_path, monkeypatch):
+    domain = folder.Domain.find("road_ko")
+    domain.examples[:] = domain.examples[::12]  # the whole corpus takes a minute
+    monkeypatch.setattr(folder.Domain, "find", lambda name: domain)
+    rows = ["[엄마](person)한테 도착 문자 보내 줘", "[팀장님](person)한테 늦는다고 문자 보내"]
+    examples = [parse_markup("request", "send_message", row) for row in rows]
+    train_folder(examples, tmp_path, Setup(base="road_ko", variants=2))
+    parser = load(tmp_path)
+    assert meaning(parser.parse("엄마한테 문자 보내 줘")) == ("send_message", [("person", "엄마")])
+    assert meaning(parser.parse("서울역으로 가자")) == ("search_route", [("destination", "서울역")])
+
+
+@pytest.mark.parametrize(
+    ("examples", "setup", "message"),
+    [
+        ([], Setup(), "no sentence"),
+        ([parse_markup(None, "a", "...")], Setup(), "letter or a digit"),
+        ([parse_markup(None, "a", "b")], Setup(base="road_fr"), "choose road_en, road_ko"),
+    ],
+)
+def test_nothing_to_learn_is_an_error(tmp_path, examples, setup, message):
+    with pytest.raises(InputError, match=message):
+        train_folder(examples, tmp_path / "model", setup)
+
+
+@pytest.mark.parametrize(
+    ("value", "following", "expected"),
+    [
+        ("강남", "로 가자", "으로 가자"),
+        ("잠실", "으로 가자", "로 가자"),
+        ("잠실", "를 거쳐", "을 거쳐"),
+        ("판교", "이 어디야", "가 어디야"),
+        ("강남", "가는 길", "가는 길"),
+        ("Rome", "로", "로"),
+    ],
+)
+def test_particles_follow_the_new_value(value, following, expected):
+    assert agree(value, following) == expected
+
+
+def test_substitution_keeps_a_values_kind():
+    example = parse_markup(None, "go", "[한강대교](via) 건너 [잠실](destination)로")
+    places = [Place("한강대교", "bridge"), Place("마포대교", "bridge")]
+    places += [Place("잠실", "area"), Place("강남", "area")]
+    substituter, random = Substituter([example], places, [], str), Random(0)
+    assert {substituter.vary(example, random).text for _ in range(200)} == {
+        f"{bridge} 건너 {area}"
+        for bridge in ("한강대교", "마포대교")
+        for area in ("잠실로", "강남으로")
+    }
