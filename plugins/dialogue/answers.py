@@ -2,41 +2,29 @@
 
 import math
 
-from ...pipeline.frame import Component, Frame
+from ...pipeline.frame import Component
 from ...pipeline.tokens import letters_of
 from ...pipeline.utterance import Utterance
 from .wording import Phrasebook
 
-_OWN_READING = 0.6  # a less likely action is a guess
-_MAX_NAME_LETTERS = 20
+_MAX_LETTERS = 20
 _MIN_SCORE = -2.0  # of a proposal; after a question, a name is likelier than it thinks
 _UNLISTED = 0.4  # the confidence in a name that only the question speaks for
 
 
-def has_reading(frame: Frame) -> bool:
-    """Whether the spotter made anything of the utterance."""
-    return bool(frame.components or (frame.action and frame.action.confidence >= _OWN_READING))
-
-
 def confidence_in_value(answer: Component, utterance: Utterance) -> float:
-    """Once the slot is given, a listed name is as sure as the hypotheses that spell it."""
+    """Once the slot is given, a known value is as sure as the hypotheses that spell it."""
     name = letters_of(answer.value)
     spelled = sum(each.posterior for each in utterance.hypotheses if name in letters_of(each.text))
     rivals = sum(alternative.confidence for alternative in answer.alternatives)
-    return max(answer.confidence, round(spelled - rivals, 4) if answer.place else 0.0)
+    is_known = answer.place or answer.normalized
+    return max(answer.confidence, round(spelled - rivals, 4) if is_known else 0.0)
 
 
-def missed_name(
-    utterance: Utterance, frame: Frame, slot: str, phrasebook: Phrasebook
+def listed_name(
+    utterance: Utterance, text: str, slot: str, phrasebook: Phrasebook
 ) -> Component | None:
-    """Read a short utterance as a name, listed or not."""
-    text = frame.text
-    if len(letters_of(text)) > _MAX_NAME_LETTERS or phrasebook.is_negative(text):
-        return None
-    return _listed(utterance, text, slot, phrasebook) or _unlisted(text, slot, phrasebook)
-
-
-def _listed(utterance: Utterance, text: str, slot: str, phrasebook: Phrasebook) -> Component | None:
+    """The best proposed place that is all that the text says."""
     texts, tokens = [each.text for each in utterance.hypotheses], utterance.tokens
     if tokens is None or text not in texts:
         return None
@@ -57,6 +45,6 @@ def _listed(utterance: Utterance, text: str, slot: str, phrasebook: Phrasebook) 
     return None
 
 
-def _unlisted(text: str, slot: str, phrasebook: Phrasebook) -> Component | None:
-    span = phrasebook.answer_in(text)
+def unlisted_answer(text: str, slot: str, phrasebook: Phrasebook) -> Component | None:
+    span = phrasebook.answer_in(text) if len(letters_of(text)) <= _MAX_LETTERS else None
     return span and Component(slot, text[slice(*span)], text[slice(*span)], *span, _UNLISTED)

@@ -6,11 +6,13 @@ from ...pipeline.frame import Component, Frame, Label
 from ...pipeline.protocols import Normalizer, Phonemizer
 from ...pipeline.stage import Stage
 from ...pipeline.utterance import Context, Utterance
-from .answers import confidence_in_value, has_reading, missed_name
+from .answers import confidence_in_value, listed_name, unlisted_answer
 from .choices import Offer, Pick
 from .names import Names
 from .wording import Phrasebook, Wording
 
+_TIME = "time"  # the kind that normalizers can read, and that no name may be
+_GUESS = 0.6  # a less likely action is no reading
 _MAJORITY, _MINORITY = 0.5, 0.2  # a pick needs less of the vote where it overrules nothing
 
 
@@ -21,7 +23,7 @@ class Dialogue(Stage):
     any. A slot in `stand_ins` answers a question for the slots listed there, and stays what it
     is. An answer takes the asked slot's action from `actions`. A candidate that is picked when no
     slot was asked for goes in `picked_slot`, or in what `picked_slots` gives for the action of a
-    whole sentence.
+    whole sentence. A frame with no component, and only `blank_labels`, says nothing of its own.
     """
 
     needs = frozenset({"frame"})
@@ -35,6 +37,7 @@ class Dialogue(Stage):
         actions: Mapping[str, str] | None = None,
         picked_slot: str = "choice",
         picked_slots: Mapping[str, str] | None = None,
+        blank_labels: Sequence[str] = (),
         wording: Wording | None = None,
         normalizer: Normalizer | None = None,
         phonemizer: Phonemizer | None = None,
@@ -44,6 +47,8 @@ class Dialogue(Stage):
         self.actions = actions or {}
         self.picked_slot = picked_slot
         self.picked_slots = picked_slots or {}
+        self.blank_labels = frozenset(blank_labels)
+        self.normalizer = normalizer
         self.phrasebook = Phrasebook(wording or Wording())
         self.names = Names(normalizer, phonemizer)
 
@@ -61,10 +66,31 @@ class Dialogue(Stage):
             return True
         return any(slot in group and other in group for group in self.interchangeable)
 
+    def _is_blank(self, frame: Frame) -> bool:
+        """Whether the spotter made nothing of the utterance."""
+        labels = {label.value for label in (frame.action, frame.surface) if label}
+        is_guess = frame.action is None or frame.action.confidence < _GUESS
+        return not frame.components and (is_guess or labels <= self.blank_labels)
+
+    def _missed_answer(self, utterance: Utterance, frame: Frame, asked: str) -> Component | None:
+        text, phrasebook = frame.text, self.phrasebook
+        is_blank = self._is_blank(frame)
+        # A listed name may also overrule a surface: 회사요 looks like a statement.
+        has_no_action = is_blank or (frame.action and frame.action.value in self.blank_labels)
+        if frame.components or not has_no_action or phrasebook.is_negative(text):
+            return None
+        answer = unlisted_answer(text, asked, phrasebook) if is_blank else None
+        time = answer and self.normalizer and self.normalizer.canonical(answer.text, _TIME)
+        if answer and time and asked == _TIME:
+            answer.normalized = time
+            return answer
+        if not self._interchanges(asked, self.picked_slot):
+            return None
+        return listed_name(utterance, text, asked, phrasebook) or (None if time else answer)
+
     def _answer(self, utterance: Utterance, frame: Frame, asked: str) -> None:
-        if not has_reading(frame) and self._interchanges(asked, self.picked_slot):
-            name = missed_name(utterance, frame, asked, self.phrasebook)
-            frame.components = [name] if name else []
+        if missed := self._missed_answer(utterance, frame, asked):
+            frame.components = [missed]
         if len(frame.components) != 1:
             return
         answer = frame.components[0]
@@ -86,7 +112,7 @@ class Dialogue(Stage):
         context = utterance.context
         offer = Offer(context.offered, self.phrasebook, self.names)
         slot = context.asked_slot or self.picked_slot
-        quorum = _MAJORITY if has_reading(frame) else _MINORITY
+        quorum = _MINORITY if self._is_blank(frame) else _MAJORITY
         if pick := offer.bare_pick(utterance.hypotheses, quorum):
             frame.text, frame.components = pick.text, [_component(pick, slot, context)]
             self._act(frame, slot, pick.confidence)

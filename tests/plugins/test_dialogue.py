@@ -96,6 +96,15 @@ def test_a_name_that_the_spotter_missed_is_a_doubtful_answer(text, name):
     assert all(each.confidence < 0.5 for each in utterance.frame.components)
 
 
+def test_blank_labels_leave_room_for_an_answer_and_a_missed_time_is_only_a_time():
+    assert reading(spotted("은하수요", "via", action=("other", 0.99))) == ("add_via", "via=은하수")
+    assert reading(spotted("여덟 시요", "via", action=("other", 0.99))) == ("other",)
+    assert reading(spotted("은하수요", "time", action=("other", 0.99))) == ("other",)
+    utterance = spotted("여덟 시요", "time", action=("other", 0.99))
+    assert reading(utterance) == ("other", "time=여덟 시")
+    assert utterance.frame.components[0].normalized["hour"] == 8
+
+
 def test_a_missed_name_takes_the_place_that_it_sounds_like():
     utterance = spotted("잠씰이요", "via", action=("own", 0.3))
     utterance.tokens = tokenize(["잠씰이요"], [None], "character")
