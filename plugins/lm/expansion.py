@@ -302,7 +302,7 @@ def token_tree(arcs: Expansion, units: Ints, spelling: Spelling) -> Tree:
     """
     final = len(arcs.first_arc) - 2
     sizes = spelling.starts[units + 1] - spelling.starts[units] + (arcs.target == final)
-    previous, tokens, owners = np.empty((3, sizes.sum()), np.int32)
+    previous, tokens, owners = np.empty((3, sum(sizes)), np.int32)
     best, last = np.full(final + 1, np.inf), np.full(final + 1, -1, np.int32)
     best[0] = 0.0
     position = 0

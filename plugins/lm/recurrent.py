@@ -63,7 +63,9 @@ def _prefix_tree(previous: Ints, tokens: Ints) -> tuple[Ints, Ints, Ints, Ints]:
             nodes += 1
         history[position] = children[row, 1]
 
-    levels = np.cumsum(sizes[: depth.max() + 2]).astype(np.int32)
+    levels = sizes[: max(depth) + 2]  # np.max and np.cumsum would import SciPy at start-up
+    for level in range(1, len(levels)):
+        levels[level] += levels[level - 1]
     sorted_parent, sorted_token = np.empty((2, nodes), np.int32)
     for node in range(nodes):
         place = levels[depth[node]] + rank[node]

@@ -69,6 +69,10 @@ def tune(
 
     candidates = Candidates(references)
     trials = [rescored(start)]
+    if best_first_pass is not as_given:
+        trials.append(
+            rescored(replace(start, acoustic_scale=best_first_pass.settings.acoustic_scale))
+        )
     rescored(best_first_pass.settings)  # so that small LM weights have their candidates too
     free = np.array(
         [bool(scales), True, bool(scales) or rescorer.has_old_lm, rescorer.is_cascade, True]
