@@ -5,10 +5,12 @@
 '잠실'
 """
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from ..pipeline.config import Config
+from ..pipeline.config import Config, shipped_names
 from ..pipeline.errors import InputError, MalgilError
 from ..pipeline.frame import Component, Frame, Place
 from ..pipeline.lattice import Lattice
@@ -28,6 +30,7 @@ __all__ = [
     "load",
 ]
 
+log = logging.getLogger(__name__)
 DEFAULT_CONFIG = "road_ko"
 Heard = str | Sequence[str] | Sequence[tuple[str, float]] | Lattice
 
@@ -80,10 +83,23 @@ def load(
     found = Config.find(config)
     if places:
         found = found.with_options("places", {"lists": [*map(Path, places)], "encoding": encoding})
-    for key, path in {"old_lm": old_lm, "settings": settings}.items():
-        if path:
-            found = found.with_options("rescore", {key: Path(path)})
-    for name, path in {"lm": lm, "vectors": vectors}.items():
-        if path:
-            found = found.with_part(name, {"use": name, "path": Path(path)})
+    if vectors:
+        found = found.with_part("vectors", {"use": "vectors", "path": Path(vectors)})
+    if lm:
+        found = _with_lm(found, lm)
+    given = {"old_lm": old_lm, "settings": settings}
+    if rescoring := {key: Path(path) for key, path in given.items() if path}:
+        if found.options("rescore"):
+            found = found.with_options("rescore", rescoring)
+        else:
+            log.warning("%s: no language model, so nothing is rescored; give --lm", config)
     return Parser(Pipeline(found))
+
+
+def _with_lm(config: Config, lm: str | Path) -> Config:
+    """Rescore with a model's folder, an ARPA file, or the model of a shipped config."""
+    shipped = Config.find(str(lm)).parts.get("lm") if str(lm) in shipped_names() else None
+    config = config.with_part("lm", shipped or {"use": "lm", "path": Path(lm)})
+    if config.options("rescore"):
+        return config
+    return replace(config, stages=[{"use": "rescore"}, *config.stages])

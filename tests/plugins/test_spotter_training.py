@@ -136,3 +136,12 @@ def test_substitution_keeps_a_values_kind():
         for bridge in ("한강대교", "마포대교")
         for area in ("잠실로", "강남으로")
     }
+
+
+def test_a_trained_spotter_takes_a_language_model_or_goes_without(tmp_path, caplog):
+    def stages(**options):
+        return [name for name, _ in load(STORED / "spotter", **options).pipeline.stages]
+
+    assert stages(lm="road_ko")[:2] == ["rescore", "nbest"]
+    assert stages(old_lm=tmp_path / "first_pass.arpa")[0] == "nbest"
+    assert "nothing is rescored" in caplog.text
