@@ -170,11 +170,10 @@ def plot(model: Model, /, *, output: Path, encoding: Encoding = "utf-8") -> None
     """
     words = list(dict.fromkeys(filter(None, _read_words(encoding))))
     matrix = load_vectors(model, encoding=encoding).lookup(words)
-    known = matrix.any(axis=1)
-    if unknown := [word for word, found in zip(words, known, strict=True) if not found]:
+    known = [at for at, vector in enumerate(matrix) if vector.any()]
+    if unknown := [word for word, vector in zip(words, matrix, strict=True) if not vector.any()]:
         log.warning("left out, without a vector: %s", ", ".join(unknown))
-    labels = [word for word, found in zip(words, known, strict=True) if found]
-    plot_words(labels, matrix[known], output)
+    plot_words([words[at] for at in known], matrix[known], output)
 
 
 @app.command

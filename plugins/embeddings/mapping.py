@@ -14,7 +14,6 @@ from .vectors import WordVectors
 Mapping = Literal["ridge", "single", "orthogonal"]
 
 _MIN_SEEDS = 10
-_HALF_TRUSTED_COUNT = 10  # a word seen this often in the pairs is half its own, half the mapped
 
 
 def seed_lexicon(vectors: BilingualVectors) -> list[Pair]:
@@ -60,7 +59,7 @@ def _centred(vectors: WordVectors) -> WordVectors:
 
 
 def _into(shared: WordVectors, own: WordVectors, seeds: list[str], penalty: float) -> WordVectors:
-    """Every word of both. One that the pairs showed often keeps its place in `shared`."""
+    """Every word of both. The mapped vector weighs as much as one occurrence in the pairs."""
     own = _centred(own)
     inputs, outputs = _seed_rows(own, shared, [(word, word) for word in seeds])
     mapped = unit_rows(own.matrix @ _ridge(inputs, outputs, penalty))
@@ -70,8 +69,7 @@ def _into(shared: WordVectors, own: WordVectors, seeds: list[str], penalty: floa
     position = {word: at for at, word in enumerate(words)}
     matrix = np.zeros((len(words), shared.dimensions), np.float32)
     matrix[[position[word] for word in own.words]] = mapped
-    trust = shared.counts[:, None] / _HALF_TRUSTED_COUNT
-    matrix[[position[word] for word in shared.words]] += trust * shared.matrix
+    matrix[[position[word] for word in shared.words]] += shared.counts[:, None] * shared.matrix
     return WordVectors(words, unit_rows(matrix), np.array([counts[word] for word in words]))
 
 
