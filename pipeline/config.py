@@ -1,6 +1,7 @@
 """A pipeline as YAML describes it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from itertools import takewhile
@@ -10,7 +11,7 @@ from typing import Any, Self
 import msgspec
 import yaml
 
-from .errors import ConfigError, InputError
+from .errors import ConfigError, InputError, bad_line
 from .files import read_lines
 
 PIPELINE_FILE = "pipeline.yaml"
@@ -32,14 +33,21 @@ def shipped_names() -> list[str]:
     return sorted(path.parent.name for path in shipped_folder().glob(f"*/{PIPELINE_FILE}"))
 
 
-def read_yaml(path: Path, encoding: str = "utf-8") -> Any:
+@contextmanager
+def yaml_errors(path: Path) -> Iterator[None]:
+    """Turn PyYAML's complaints about this file into one line."""
     try:
-        return yaml.load("\n".join(read_lines(path, encoding)), yaml.CSafeLoader)
+        yield
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else "?"
-        raise InputError(f"{path}: line {line}: bad YAML: {error.problem}") from error
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise bad_line(path, line, f"bad YAML: {error.problem}") from error
     except yaml.YAMLError as error:
         raise InputError(f"{path}: bad YAML: {' '.join(str(error).split())}") from error
+
+
+def read_yaml(path: Path, encoding: str = "utf-8") -> Any:
+    with yaml_errors(path):
+        return yaml.load("\n".join(read_lines(path, encoding)), yaml.CSafeLoader)
 
 
 @dataclass(frozen=True)

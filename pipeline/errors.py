@@ -31,6 +31,10 @@ class MissingExtra(MalgilError):
     pass
 
 
+def bad_line(name: object, line: int, cause: object) -> InputError:
+    return InputError(f"{name}, line {line}: {cause}")
+
+
 def require(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
     try:

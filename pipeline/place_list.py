@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from .errors import InputError
+from .errors import InputError, bad_line
 from .files import read_lines
 from .frame import Place
 
@@ -35,7 +35,7 @@ def read_places(path: Path, encoding: str = "utf-8") -> Iterator[Place]:
             if any(cells) and _columns(cells) != columns:
                 yield _place({key: cell for key, cell in zip(columns, cells, strict=False) if cell})
     except (ValueError, csv.Error) as error:
-        raise InputError(f"{path}: line {header_line + rows.line_num}: {error}") from error
+        raise bad_line(path, header_line + rows.line_num, error) from error
 
 
 def _columns(cells: list[str]) -> list[str]:
@@ -49,7 +49,7 @@ def _find_header(lines: Iterator[str], path: Path) -> tuple[int, str, list[str]]
         columns = _columns([cell.strip() for cell in cells])
         if "name" in columns:
             for name in {name for name in columns if name and columns.count(name) > 1}:
-                raise InputError(f"{path}: line {number}: two columns are named {name}")
+                raise bad_line(path, number, f"two columns are named {name}")
             return number, separator, columns
     raise InputError(f"{path}: no header with a `name` column in the first {_TITLE_LINES} lines")
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...pipeline.errors import InputError
+from ...pipeline.errors import InputError, bad_line
 from ...pipeline.lattice import Lattice
 from ...pipeline.utterance import Utterance
 from .limits import MAX_ARCS
@@ -49,7 +49,7 @@ class CtmReader:
                     raise InputError(f"{source.name}, {file}: over the limit of {MAX_ARCS:,} words")
                 if len(row.fields) < 5:
                     cause = "a row is `file channel start duration word [confidence]`"
-                    raise InputError(f"{source.name}, line {row.line}: {cause}")
+                    raise bad_line(source.name, row.line, cause)
                 channels.setdefault(row.fields[1], []).append(row)
             for channel, own in channels.items():
                 id = file if len(channels) == 1 else f"{file}-{channel}"

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from ...pipeline.errors import InputError
+from ...pipeline.errors import InputError, bad_line
 from ...pipeline.files import open_bytes
 from ...pipeline.registry import READERS
 from ...pipeline.utterance import Utterance
@@ -55,7 +55,7 @@ def read(
 
 def recognise(head: Head, name: str) -> Reader:
     if _WRAPPED_JSON.match(head.text):
-        raise InputError(f"{name}, line 1: a comment or Markdown fence precedes JSON; remove it")
+        raise bad_line(name, 1, "a comment or Markdown fence precedes JSON; remove it")
     is_json = _JSON.match(head.text)
     installed = READERS.names()
     others = sorted(set(installed) - {*LINE_FORMATS, *JSON_FORMATS, "text"})

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...pipeline.errors import InputError
+from ...pipeline.errors import InputError, bad_line
 from ...pipeline.lattice import Lattice
 from ...pipeline.utterance import Utterance
 from .limits import MAX_ARCS
@@ -91,7 +91,7 @@ class SphinxReader:
                     graph.add(fields)
             except (ValueError, LookupError) as error:
                 cause = f"{line[:40]!r} is damaged or names an unknown node"
-                raise InputError(f"{source.name}, line {number}: {cause}") from error
+                raise bad_line(source.name, number, cause) from error
             if len(graph.words) + len(graph.edges) > MAX_ARCS:
                 raise InputError(f"{source.name}: over the limit of {MAX_ARCS:,} nodes and edges")
         yield source.utterance(

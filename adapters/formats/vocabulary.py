@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from ...pipeline.compiled import Flags, Ints
-from ...pipeline.errors import InputError
+from ...pipeline.errors import InputError, bad_line
 from ...pipeline.files import read_lines
 from ...pipeline.symbols import EPSILON, WORD_START, Symbols
 
@@ -36,10 +36,10 @@ class SymbolTable(Symbols):
         for number, line in enumerate(read_lines(path, encoding), 1):
             if row := _ROW.fullmatch(line):
                 if names.setdefault(int(row[2]), row[1]) != row[1]:
-                    raise InputError(f"{path}, line {number}: id {row[2]} has two symbols")
+                    raise bad_line(path, number, f"id {row[2]} has two symbols")
             elif line.strip():
-                raise InputError(
-                    f"{path}, line {number}: a symbol table's row is `symbol id`, not {line[:40]!r}"
+                raise bad_line(
+                    path, number, f"a symbol table's row is `symbol id`, not {line[:40]!r}"
                 )
         if not names:
             raise InputError(f"{path}: the symbol table is empty")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from ...pipeline.errors import InputError
+from ...pipeline.errors import InputError, bad_line
 
 MAX_CHARACTERS = 64 * 2**20
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]')
@@ -47,7 +47,7 @@ def documents(lines: Iterable[str], name: str) -> Iterator[tuple[int, str]]:
                 yield number, rest
         if size > MAX_CHARACTERS:
             limit = f"{MAX_CHARACTERS:,} characters"
-            raise InputError(f"{name}, line {first}: a JSON value is over the limit of {limit}")
+            raise bad_line(name, first, f"a JSON value is over the limit of {limit}")
     if held:
         yield first, "\n".join(held)
 

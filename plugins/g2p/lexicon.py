@@ -1,4 +1,4 @@
-"""What spelling does not show: the built-in table of morphemes, and users' own pronunciations."""
+"""What spelling does not show: the built-in table of morphemes, `words.txt`."""
 
 import re
 from collections import defaultdict

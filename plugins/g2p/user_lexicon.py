@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...pipeline.errors import InputError
+from ...pipeline.errors import bad_line
 from ...pipeline.files import read_lines
 from .hangul import compose, split
 from .rules import NEUTRAL
@@ -47,12 +47,12 @@ def _rows(path: Path, encoding: str) -> Iterator[tuple[str, list[str]]]:
             continue
         word, said, *_ = (" ".join(field.strip('"').split()) for field in f"{line}\t".split("\t"))
         if not re.fullmatch("[가-힣 ]+\t[가-힣 |]+", f"{word}\t{said}"):
-            raise InputError(
-                f"{path}:{number}: expected a word, a tab and its pronunciation, both in Hangul"
+            raise bad_line(
+                path, number, "expected a word, a tab and its pronunciation, both in Hangul"
             )
         sounds = said.replace(" ", "").split("|")
         if any(len(sound) != len(word.replace(" ", "")) for sound in sounds):
-            raise InputError(f"{path}:{number}: {said} must have as many syllables as {word}")
+            raise bad_line(path, number, f"{said} must have as many syllables as {word}")
         yield word, [_respelling(word, sound) for sound in sounds]
 
 

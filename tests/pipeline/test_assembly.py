@@ -44,12 +44,17 @@ def heard(*texts):
         ("parts: {unused: {use: korean_g2p, x: 1}}\nstages: [nbest]", "korean_g2p has no key 'x'"),
         ("stages: [{size: 3}]", "needs `use`"),
         ("steps: []", "unknown field `steps`"),
-        ("stages: [nbest\nparts: {", "line 3: bad YAML"),
     ],
 )
 def test_a_mistake_is_named_at_load_time(assemble, text, message):
     with pytest.raises(MalgilError, match=rf"pipeline\.yaml: .*{message}") as caught:
         assemble("language: ko\n" + text)
+    assert "\n" not in str(caught.value)
+
+
+def test_bad_yaml_is_named_by_its_line(assemble):
+    with pytest.raises(InputError, match=r"pipeline\.yaml, line 3: bad YAML") as caught:
+        assemble("language: ko\nstages: [nbest\nparts: {")
     assert "\n" not in str(caught.value)
 
 

@@ -50,16 +50,16 @@ def test_another_encoding_is_asked_for_by_name(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("이름\n잠실\n", "no header with a `name` column"),
-        ("name,lat,lon\n잠실,127.1,37.5\n", "line 2: lat is '127.1'"),
-        ("name,lat,lon\n잠실,37.5,\n", "line 2: give both"),
-        ("name,kind\n잠실,area\n,area\n", "line 3: the name is empty"),
-        ("name,kind\n잠실, 송파,area\n", "line 2: more cells"),
-        ('name,kind\n"잠실,area\n신촌,area\n', "line 3: unexpected end"),
-        ("name,NAME\n가,나\n", "two columns are named name"),
-        ("name\n" + "가" * 201, "longer than 200"),
+        ("이름\n잠실\n", ": no header with a `name` column"),
+        ("name,lat,lon\n잠실,127.1,37.5\n", ", line 2: lat is '127.1'"),
+        ("name,lat,lon\n잠실,37.5,\n", ", line 2: give both"),
+        ("name,kind\n잠실,area\n,area\n", ", line 3: the name is empty"),
+        ("name,kind\n잠실, 송파,area\n", ", line 2: more cells"),
+        ('name,kind\n"잠실,area\n신촌,area\n', ", line 3: unexpected end"),
+        ("name,NAME\n가,나\n", ", line 1: two columns are named name"),
+        ("name\n" + "가" * 201, ", line 2: a name is longer than 200"),
     ],
 )
 def test_a_bad_row_is_named(tmp_path, text, message):
-    with pytest.raises(InputError, match=rf"places\.csv: .*{message}"):
+    with pytest.raises(InputError, match=rf"places\.csv{message}"):
         read(tmp_path, text)

@@ -127,7 +127,7 @@ def test_a_users_lexicon_wins_and_still_meets_its_neighbours(tmp_path):
 def test_a_bad_lexicon_names_its_line(tmp_path, row, cause):
     path = tmp_path / "mine.tsv"
     path.write_text(f"가\t가\n{row}\n", "utf-8")
-    with pytest.raises(InputError, match=rf"mine\.tsv:2: .*{cause}"):
+    with pytest.raises(InputError, match=rf"mine\.tsv, line 2: .*{cause}"):
         KoreanG2p([path])
 
 

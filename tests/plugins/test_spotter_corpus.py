@@ -117,7 +117,7 @@ def test_another_encoding_must_be_named(write):
     ],
 )
 def test_a_bad_row_is_named(write, row, cause):
-    with pytest.raises(InputError, match=f"data: line 5: .*{cause}"):
+    with pytest.raises(InputError, match=f"data, line 5: .*{cause}"):
         read_examples(write(f"{TYPED}\n{row}\n"))
 
 
@@ -264,7 +264,7 @@ def test_iob_folder(write, tmp_path):
     with pytest.raises(InputError, match="has no label"):
         read_examples(tmp_path)
     write("flight\n", "label")
-    with pytest.raises(InputError, match="label: line 2: is blank or missing"):
+    with pytest.raises(InputError, match="label, line 2: is blank or missing"):
         read_examples(tmp_path)
     write("flight\nfare", "label")
     assert read_examples(tmp_path) == read_examples(words) == FLIGHTS
@@ -279,7 +279,7 @@ def test_a_mistyped_file_is_read_or_refused(tmp_path_factory, data, whole):
     try:
         examples = read_examples(path)
     except InputError as error:
-        assert str(error).startswith(f"{path}: ") and "\n" not in str(error)
+        assert str(error).startswith((f"{path}: ", f"{path}, line ")) and "\n" not in str(error)
     else:
         assert all(value == value.strip() != "" for e in examples for _, value in e.values())
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ....pipeline.errors import InputError
+from ....pipeline.errors import InputError, bad_line
 from ....pipeline.files import open_bytes
 from ....pipeline.lattice import Lattice
 from ....pipeline.utterance import Utterance
@@ -24,7 +24,7 @@ def read_script(source: Source) -> Iterator[Utterance]:
             continue
         row = _ROW.fullmatch(line.strip())
         if not row:
-            raise InputError(f"{source.name}, line {number}: a row is `key path:offset`")
+            raise bad_line(source.name, number, "a row is `key path:offset`")
         key, name, offset = row.groups("0")
         build = partial(_load, source, name, int(offset))
         yield source.utterance(key, f"line {number}, utterance {key}", build)

@@ -1,9 +1,7 @@
-"""What the readers share: finding a broken annotation, and saying where it is."""
+"""What the readers share: finding a broken annotation, and showing it."""
 
 import re
-from pathlib import Path
 
-from ....pipeline.errors import InputError
 from ..examples import Example, Span
 
 _SHOWN = 60  # characters of a user's text in a message
@@ -17,10 +15,6 @@ _FAULTS = {
     r"\[[^\[\]]*": "`[` is never closed, or holds another span",
     r"[^\s\[\]]*\]": "`]` has no `[`",
 }
-
-
-def bad_line(path: Path, line: int, cause: object) -> InputError:
-    return InputError(f"{path}: line {line}: {cause}")
 
 
 def shown(text: str) -> str:

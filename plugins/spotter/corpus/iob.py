@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice, zip_longest
 from pathlib import Path
 
-from ....pipeline.errors import InputError
+from ....pipeline.errors import InputError, bad_line
 from ....pipeline.files import read_lines
 from ..examples import Example, Span
-from .annotation import bad_line, shown
+from .annotation import shown
 
 WORDS_FILE = "seq.in"
 _FOLDER_FILES = (WORDS_FILE, "seq.out", "label")

@@ -9,10 +9,11 @@ from pathlib import Path
 import msgspec
 import yaml
 
-from ....pipeline.errors import InputError
+from ....pipeline.config import yaml_errors
+from ....pipeline.errors import InputError, bad_line
 from ....pipeline.frame import Place
 from ..examples import Example
-from .annotation import bad_line, check_unmarked, shown, trimmed
+from .annotation import check_unmarked, shown, trimmed
 
 log = logging.getLogger(__name__)
 
@@ -38,14 +39,9 @@ def recognises(lines: Iterable[str]) -> bool:
 
 def read(lines: list[str], path: Path) -> tuple[list[Example], list[Place]]:
     reader = _Reader(path)
-    try:
+    with yaml_errors(path):
         for document in yaml.compose_all("\n".join(lines), yaml.CSafeLoader):
             reader.read_document(document)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise bad_line(path, line, f"bad YAML: {error.problem}") from error
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: bad YAML: {' '.join(str(error).split())}") from error
     return reader.examples, reader.places()
 
 
@@ -145,7 +141,7 @@ class _Reader:
         if not mark.entity:
             raise ValueError(f"the entity in {shown(written)} has no name")
         if others:
-            log.warning("%s: line %d: a span has one slot, so the first is taken", self.path, line)
+            log.warning("%s, line %d: a span has one slot, so the first is taken", self.path, line)
         return mark
 
     def _fields(self, node: yaml.Node) -> dict[str, yaml.Node]:

@@ -7,9 +7,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from ....pipeline.errors import InputError
+from ....pipeline.errors import InputError, bad_line
 from ..examples import Example, parse_markup
-from .annotation import bad_line, check_unmarked, shown, trimmed
+from .annotation import check_unmarked, shown, trimmed
 
 log = logging.getLogger(__name__)
 
