@@ -1,5 +1,6 @@
 """Reading users' files, and writing ours so that a crash never leaves half of one."""
 
+import glob
 import gzip
 import io
 import os
@@ -7,10 +8,10 @@ import sys
 import unicodedata
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import cast
+from typing import BinaryIO, cast
 
 from .errors import InputError
 
@@ -63,6 +64,22 @@ def scratch_name(path: Path) -> Path:
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
 
 
+def remove_leftovers(path: Path) -> None:
+    """Remove the scratch files of killed runs. No other run may be writing `path`."""
+    for leftover in path.parent.glob(f".{glob.escape(path.name)}.{'?' * 8}.partial"):
+        leftover.unlink(missing_ok=True)
+
+
+def check_replaceable(option: str, output: Path | None, inputs: Iterable[Path]) -> None:
+    """Refuse, before any work, an output that is a folder or one of the inputs."""
+    if output is None or not output.exists():
+        return
+    if output.is_dir():
+        raise InputError(f"{option} {output}: is a folder; name a file")
+    if output.is_file() and any(each.is_file() and each.samefile(output) for each in inputs):
+        raise InputError(f"{option} {output}: is also an input, which would be lost")
+
+
 @contextmanager
 def atomic_file(path: str | Path) -> Iterator[io.BufferedWriter]:
     """Write a file that appears whole or not at all."""
@@ -82,3 +99,17 @@ def atomic_file(path: str | Path) -> Iterator[io.BufferedWriter]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_output(path: str | Path | None) -> Iterator[BinaryIO]:
+    """Standard output for None or `-`, or a file that appears whole, gzipped if named `.gz`."""
+    if path is None or str(path) == "-":
+        yield sys.stdout.buffer
+        return
+    with atomic_file(path) as stream:
+        if str(path).endswith(".gz"):
+            with gzip.GzipFile("", "wb", 4, stream, mtime=0) as zipped:
+                yield cast(BinaryIO, zipped)
+        else:
+            yield stream

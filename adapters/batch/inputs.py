@@ -19,13 +19,12 @@ class Input(NamedTuple):
 def examine(given: str) -> Input:
     """A missing file is refused here, and not hours into the run."""
     found = parse_input(given)
-    if found.table and found.target.endswith("|"):
+    if found.is_command:
         return Input(given)
     try:
-        status = os.fstat(sys.stdin.fileno()) if found.target == "-" else Path(found.target).stat()
+        status = found.path.stat() if found.path else os.fstat(sys.stdin.fileno())
     except OSError as error:
         raise InputError(f"{found.target}: {error.strerror}") from error
     if not stat.S_ISREG(status.st_mode):
         return Input(given, live=True)
-    alone = found.target != "-" and found.table != "scp"
-    return Input(given, Path(found.target) if alone else None)
+    return Input(given, None if found.table == "scp" else found.path)

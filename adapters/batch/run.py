@@ -1,6 +1,5 @@
 """From inputs to an output, through the workers."""
 
-import glob
 import logging
 import sys
 import time
@@ -11,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from ...pipeline.errors import InputError
+from ...pipeline.files import check_replaceable, open_output, remove_leftovers
 from ...pipeline.progress import progress
 from .job import BatchOptions, Chunk, MakeWork, Mapper, chunked, perform
 
@@ -59,13 +58,12 @@ def run_batch(
     `partial` of one does, and hold every option that affects the output.
     """
     from ..formats import read
-    from ..formats.writers import open_output
+    from ..formats.inputs import files_named
     from .inputs import examine
 
     examined = [examine(given) for given in inputs]
     output = None if options.output in (None, Path("-")) else options.output
-    if output and output.exists():
-        _check_replaceable(output, examined)
+    check_replaceable("--output", output, files_named(inputs))
     to_file = output is not None and (output.is_file() or not output.exists())
     live = not to_file and any(each.live for each in examined)
     tally = _Tally(show_progress=not live and bool(output or not sys.stdout.isatty()))
@@ -83,17 +81,10 @@ def run_batch(
             else:
                 write(chunked(read(inputs, reading)))
     if output:
-        _remove_leftovers(output)
+        remove_leftovers(output)
     if tally.failures:
         log.error("%d of %d utterances failed", tally.failures, tally.utterances)
     return 1 if tally.failures else 0
-
-
-def _check_replaceable(output: Path, inputs: Sequence["Input"]) -> None:
-    if output.is_dir():
-        raise InputError(f"--output {output}: is a folder")
-    if any(each.file and each.file.samefile(output) for each in inputs):
-        raise InputError(f"--output {output}: is also an input, which would be lost")
 
 
 def _workers(make_work: MakeWork, options: BatchOptions) -> AbstractContextManager[Mapper]:
@@ -105,12 +96,6 @@ def _workers(make_work: MakeWork, options: BatchOptions) -> AbstractContextManag
     if options.ray:
         return ray_cluster(make_work, options.ray, options.jobs)
     return process_pool(make_work, options.jobs or 1)
-
-
-def _remove_leftovers(output: Path) -> None:
-    """The scratch files of runs that were killed."""
-    for leftover in output.parent.glob(f".{glob.escape(output.name)}.{'?' * 8}.partial"):
-        leftover.unlink(missing_ok=True)
 
 
 def _write(stream: BinaryIO, mapper: Mapper, tally: _Tally, chunks: Iterable[Chunk]) -> None:
@@ -129,7 +114,6 @@ def _write_resumably(
     tally: _Tally,
 ) -> None:
     from ..formats import read
-    from ..formats.writers import open_output
     from .fingerprint import input_key, job_key
     from .journal import open_journal
 

@@ -59,17 +59,21 @@ def convert(
     inputs
         Files, gzipped or not, `-`, or Kaldi's ark: and scp: specifiers.
     """
-    from ...pipeline.files import atomic_file
+    from ...pipeline.files import atomic_file, check_replaceable, open_output
     from ...pipeline.progress import progress
     from ..formats import read
+    from ..formats.inputs import files_named
     from ..formats.vocabulary import GrowingTable
-    from ..formats.writers import WriteOptions, format_of, open_output
+    from ..formats.writers import WriteOptions, format_of
 
     format = writing.to or format_of(writing.output)
     if format is None:
         raise InputError("name the format with --to, or give --output a name such as out.slf")
     if writing.write_words and format not in ("kaldi", "kaldi-text"):
         raise InputError("--write-words goes with --to kaldi or --to kaldi-text")
+    files = files_named(inputs)
+    check_replaceable("--output", writing.output, files)
+    check_replaceable("--write-words", writing.write_words, files)
     # Ids that are kept without their table would clash with new ones.
     source = replace(reading.read_options(), keep_ids=not writing.write_words)
     known = source.table.names if source.table else ["<eps>"]

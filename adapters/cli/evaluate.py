@@ -11,7 +11,7 @@ import msgspec
 from cyclopts import Parameter, validators
 
 from ...pipeline.errors import InputError
-from ...pipeline.files import atomic_file
+from ...pipeline.files import atomic_file, check_replaceable
 from ...pipeline.frame import Frame
 from ...pipeline.progress import progress
 from ...pipeline.scoring import Gold, Scores
@@ -60,10 +60,10 @@ def evaluate(
         An HTML file for the scores, their plots and the errors.
     """
     from ...plugins.spotter.gold import golds_of
+    from ..formats.inputs import files_named
 
     _check(options, training, folds)
-    if report:
-        _check_report(report, [*gold, *spoken, *map(Path, input), *options.places])
+    check_replaceable("--report", report, [*gold, *spoken, *files_named(input), *options.places])
     corpus = _read(gold, options.encoding)
     golds = golds_of(corpus.examples, _read(spoken, options.encoding).examples if spoken else None)
     utterances = _heard(golds, input, options)
@@ -97,13 +97,6 @@ def _check(options: PipelineOptions, training: SpotterOptions, folds: int | None
         raise InputError("--folds trains its own models; give --base in place of a model or config")
     if not folds and training != SpotterOptions():
         raise InputError("training options, such as --base and --variants, go with --folds")
-
-
-def _check_report(report: Path, inputs: Sequence[Path]) -> None:
-    if report.is_dir():
-        raise InputError(f"--report {report}: is a folder; name a file, such as report.html")
-    if report.resolve() in [path.resolve() for path in inputs]:
-        raise InputError(f"--report {report}: would overwrite an input")
 
 
 def _read(paths: Sequence[Path], encoding: str) -> "Corpus":

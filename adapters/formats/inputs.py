@@ -37,6 +37,15 @@ class Input(NamedTuple):
     table: str | None = None  # `ark` or `scp`
     permissive: bool = False
 
+    @property
+    def is_command(self) -> bool:
+        return self.table is not None and self.target.endswith("|")
+
+    @property
+    def path(self) -> Path | None:
+        """None for a command and for standard input."""
+        return None if self.is_command or self.target == "-" else Path(self.target)
+
 
 def read(
     inputs: Sequence[str | Path],
@@ -81,17 +90,19 @@ def parse_input(given: str | Path) -> Input:
     return Input(specifier[2].strip() or "-", tables.pop(), "p" in flags and "np" not in flags)
 
 
+def files_named(inputs: Sequence[str]) -> list[Path]:
+    return [path for given in inputs if (path := parse_input(given).path)]
+
+
 def _read_one(found: Input, options: ReadOptions) -> Iterator[Utterance]:
-    is_pipe = found.table is not None and found.target.endswith("|")
-    if is_pipe and not options.run_pipes:
+    if found.is_command and not options.run_pipes:
         raise InputError(f"{found.target}: commands are run only from the command line")
     name = "standard input" if found.target == "-" else found.target
-    path = None if is_pipe or found.target == "-" else Path(found.target)
-    with _output_of(found.target) if is_pipe else open_bytes(found.target) as stream:
+    with _output_of(found.target) if found.is_command else open_bytes(found.target) as stream:
         if found.table == "scp":
             from .kaldi.script import read_script
 
-            yield from read_script(Source(name, stream, options, path))
+            yield from read_script(Source(name, stream, options, found.path))
             return
         if options.format:
             reader: Reader = READERS.load(options.format)
@@ -100,7 +111,7 @@ def _read_one(found: Input, options: ReadOptions) -> Iterator[Utterance]:
             reader = recognise(Head(head, options.encoding), name)
             if found.table and reader is READERS.load("text"):
                 reader = READERS.load("transcripts")  # in a table, the first field is a key
-        yield from reader.read(Source(name, stream, options, path))
+        yield from reader.read(Source(name, stream, options, found.path))
 
 
 def _blaming_the_table_once(utterances: Iterator[Utterance]) -> Iterator[Utterance]:

@@ -34,3 +34,11 @@ def test_a_refusal_is_one_line_and_leaves_no_file(malgil, tmp_path, arguments, c
     done = malgil("convert", "-", *arguments, stdin=LISTS, cwd=tmp_path, check=False)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and cause in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("outputs", [["-o", "./a.jsonl"], ["--write-words", "a.jsonl"]])
+def test_an_input_is_not_written_over(malgil, tmp_path, outputs):
+    (tmp_path / "a.jsonl").write_text(LISTS, "utf-8")
+    done = malgil("convert", "a.jsonl", "--to=kaldi-text", *outputs, cwd=tmp_path, check=False)
+    assert done.returncode == 1 and "is also an input" in done.stderr
+    assert (tmp_path / "a.jsonl").read_text("utf-8") == LISTS

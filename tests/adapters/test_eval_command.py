@@ -95,7 +95,7 @@ def test_mismatches_are_refused(write, tmp_path):
         "sentence 2 has other slots": {"spoken": (write("other", GOLD + MISLABELLED),)},
         "go with --folds": {"training": LETTERS_ONLY},
         "trains its own models": {"folds": 2, "options": PipelineOptions(config="road_ko")},
-        "would overwrite an input": {"report": gold},
+        "is also an input": {"report": gold},
         "is a folder": {"report": tmp_path},
     }.items():
         with pytest.raises(InputError, match=cause):

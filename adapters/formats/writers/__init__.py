@@ -1,20 +1,15 @@
 """Writers. Each turns one utterance into bytes, and a file is those bytes end to end."""
 
-import gzip
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO, cast
 
 from ....pipeline.errors import InputError
-from ....pipeline.files import atomic_file
 from ....pipeline.lattice import Lattice
 from ....pipeline.utterance import Utterance
 from . import kaldi, picture, results, slf
 from .options import OutputFormat, WriteOptions
 
-__all__ = ["OutputFormat", "WriteOptions", "encode", "format_of", "open_output"]
+__all__ = ["OutputFormat", "WriteOptions", "encode", "format_of"]
 
 _WRITERS: dict[OutputFormat, Callable[[str, Lattice, WriteOptions], bytes]] = {
     "transcripts": results.transcript,
@@ -53,17 +48,3 @@ def encode(utterance: Utterance, options: WriteOptions) -> bytes:
 def format_of(path: str | Path | None) -> OutputFormat | None:
     """The format that a file's name implies, if any."""
     return _SUFFIXES.get(Path(str(path).removesuffix(".gz")).suffix.lower())
-
-
-@contextmanager
-def open_output(path: str | Path | None) -> Iterator[BinaryIO]:
-    """Standard output for None or `-`, or a file that appears whole, gzipped if named `.gz`."""
-    if path is None or str(path) == "-":
-        yield sys.stdout.buffer
-        return
-    with atomic_file(path) as stream:
-        if str(path).endswith(".gz"):
-            with gzip.GzipFile("", "wb", 4, stream, mtime=0) as zipped:
-                yield cast(BinaryIO, zipped)
-        else:
-            yield stream
