@@ -53,7 +53,8 @@ def _letter_table() -> Ints:
 
 @cache
 def _letter_map() -> list[int | None]:
-    return [point or None for point in _letter_table().tolist()]
+    signs = [None] * (_RARE_IDEOGRAPHS - _PLANE)
+    return [point or None for point in _letter_table().tolist()] + signs
 
 
 def letters_of(spoken: str) -> str:
