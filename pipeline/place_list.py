@@ -25,7 +25,8 @@ _COLUMNS = {name: name for name in ("name", "kind", "lat", "lon", "aliases", "po
 def read_places(path: Path, encoding: str = "utf-8") -> Iterator[Place]:
     lines = read_lines(path, encoding)
     header_line, separator, columns = _find_header(lines, path)
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    ended = (line + "\n" for line in lines)  # or a break inside a cell would join two words
+    rows = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for row in rows:
             cells = [cell.strip() for cell in row]
@@ -59,7 +60,7 @@ def _place(cells: dict[str, str]) -> Place:
         raise ValueError("the name is empty")
     name = " ".join(cells.pop("name").split())
     written = _ALIAS_SEPARATOR.split(cells.pop("aliases")) if "aliases" in cells else []
-    aliases = tuple(filter(None, map(str.strip, written)))
+    aliases = tuple(" ".join(words) for words in map(str.split, written) if words)
     if max(map(len, chain([name], aliases))) > MAX_NAME_CHARACTERS:
         raise ValueError(f"a name is longer than {MAX_NAME_CHARACTERS} characters")
     lat, lon = _number(cells, "lat", -90, 90), _number(cells, "lon", -180, 180)

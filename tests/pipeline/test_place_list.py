@@ -40,6 +40,11 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, saved):
     assert read(tmp_path, saved) == PLACES
 
 
+def test_a_line_break_inside_a_name_is_a_space(tmp_path):
+    saved = 'name,aliases\r\n"Moon\nFarm","Old\nBarn|Dairy"\r\n'
+    assert read(tmp_path, saved) == [Place("Moon Farm", aliases=("Old Barn", "Dairy"))]
+
+
 @pytest.mark.parametrize("encoding", ["cp949", "utf-16"])
 def test_another_encoding_is_asked_for_by_name(tmp_path, encoding):
     with pytest.raises(InputError, match="--encoding"):
