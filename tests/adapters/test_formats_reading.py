@@ -75,7 +75,7 @@ def test_another_encoding_is_named(load, format, encoding):
 @pytest.mark.parametrize(
     "lines",
     [
-        ["잠실까지 가자", "", "[강남] 쪽으로"],
+        ["잠실까지 가자", "[강남] 쪽으로"],
         ["take exit #3"],
         ["1", "2", "3"],
         ["네", "10 30 분", "2 번"],
@@ -88,6 +88,10 @@ def test_another_encoding_is_named(load, format, encoding):
 )
 def test_sentences_are_not_taken_for_anything_else(load, lines):
     assert texts(load("\n".join(lines) + "\n")) == [(str(n), s) for n, s in enumerate(lines, 1)]
+
+
+def test_blank_lines_among_sentences_do_not_count(load):
+    assert texts(load("잠실까지 가자\n\n \n네\n")) == [("1", "잠실까지 가자"), ("2", "네")]
 
 
 def test_an_empty_file_has_no_utterances(load):
