@@ -12,6 +12,7 @@ from ...pipeline.errors import ConfigError, ModelError
 from ...pipeline.lattice import Lattice
 from ...pipeline.streaming import Choice, End, Event, Interim, Piece
 from ..formats.inline import parse_lattice
+from ..formats.sphinx import without_variant
 from .decoder import RATE, Decoder, DecoderSettings, Samples, pcm16
 from .endpoints import utterances
 
@@ -84,7 +85,7 @@ class PocketSphinx(Decoder):
         """The lattice's posteriors know less of the language model than the search did."""
         if lattice.times is None:
             return lattice
-        chosen = {(word.word.partition("(")[0], word.start_frame) for word in self._decoder.seg()}
+        chosen = {(without_variant(word.word), word.start_frame) for word in self._decoder.seg()}
         words = [lattice.symbols.names[label] for label in lattice.label]
         starts = np.rint(lattice.times[:, 0] * self._decoder.config["frate"]).tolist()
         on_best = np.array([arc in chosen for arc in zip(words, starts, strict=True)])

@@ -11,7 +11,7 @@ from websockets.sync.client import ClientConnection, connect
 
 from ...pipeline.errors import InputError, MalgilError
 from ...pipeline.streaming import Event
-from ..vendors.documents import decode
+from ..formats.documents import decode_json
 from ..vendors.sherpa_onnx import GOODBYE
 from ..vendors.stream import Translator
 from .decoder import RATE, Decoder, Samples, pcm16
@@ -62,7 +62,7 @@ class _Server(Decoder):
             sender.start()
             for reply in _replies(connection, sender, url):
                 try:
-                    yield translator.events(decode(reply)) if reply else []
+                    yield translator.events(decode_json(reply)) if reply else []
                 except InputError as error:
                     raise InputError(f"{url}: {error}") from error
 

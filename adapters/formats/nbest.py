@@ -12,6 +12,7 @@ from ...pipeline.compiled import Doubles
 from ...pipeline.errors import InputError
 from ...pipeline.lattice import Lattice
 from ...pipeline.utterance import Utterance
+from .documents import documents
 from .limits import MAX_HYPOTHESES
 from .source import KALDI_ACOUSTIC_SCALE, Head, Source
 
@@ -109,8 +110,6 @@ def _objects(source: Source) -> Iterator[tuple[str, str, str]]:
     start = "".join(first).strip()
     texts: Iterator[tuple[int, str]] = enumerate(chain(first, lines), 1)
     if start == "{" or start.startswith("["):  # indented, or an array: not JSON Lines after all
-        from ..vendors.documents import documents
-
         texts = documents(chain(first, lines), source.name)
     for number, text in texts:
         if items := text.startswith("[") and _items(text):

@@ -20,7 +20,7 @@ _MAX_DEPTH = 32
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
-def fold(key: str) -> str:
+def _fold_key(key: str) -> str:
     return key.replace("_", "").lower()
 
 
@@ -32,11 +32,11 @@ def folded(value: Any, depth: int = 0) -> Any:
     if depth > _MAX_DEPTH:
         raise InputError(f"the message is nested more than {_MAX_DEPTH} deep")
     if isinstance(value, dict):
-        return {fold(str(k)): folded(v, depth + 1) for k, v in value.items() if v is not None}
+        return {_fold_key(str(k)): folded(v, depth + 1) for k, v in value.items() if v is not None}
     return [folded(item, depth + 1) for item in value] if isinstance(value, list) else value
 
 
-class Fields(msgspec.Struct, rename=fold):
+class Fields(msgspec.Struct, rename=_fold_key):
     """The fields that we read from some part of a message. Others are ignored."""
 
 

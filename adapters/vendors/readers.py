@@ -8,7 +8,7 @@ from ...pipeline.errors import InputError
 from ...pipeline.streaming import Heard
 from ...pipeline.utterance import Utterance
 from ..formats import Head, Source
-from .documents import decode, documents, leading_value
+from ..formats.documents import decode_json, documents, leading_value
 from .sherpa_onnx import GOODBYE
 from .stream import VendorStream, vendor_of
 
@@ -41,7 +41,7 @@ def _finals(source: Source, vendor: str | None) -> Iterator[Utterance]:
 
     for line, text in documents(source.lines(), source.name):
         try:
-            results = [] if text == GOODBYE else stream.feed(decode(text))
+            results = [] if text == GOODBYE else stream.feed(decode_json(text))
         except InputError as error:
             yield Utterance.failed(f"{prefix}line{line}", f"{source.name}, line {line}: {error}")
         else:

@@ -14,7 +14,7 @@ _LAST_ESCAPE = re.compile(r"\\{1,8}(u[0-9a-fA-F]{0,3})?\Z")  # may have lost its
 _CLOSER = {"{": "}", "[": "]"}
 
 
-def decode(text: str) -> Any:
+def decode_json(text: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
@@ -74,5 +74,5 @@ def leading_value(text: str) -> Any:
                 break
     for start in [text + '"'] * in_string + [text[:end]]:
         with suppress(InputError):
-            return decode(start + "".join(reversed(closers)))
+            return decode_json(start + "".join(reversed(closers)))
     return None
