@@ -1,4 +1,4 @@
-"""malgil g2p"""
+"""`malgil g2p`."""
 
 import logging
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ...plugins.g2p.api import Notation, Pronouncer
 
 Flag = Annotated[bool, Parameter(negative=())]
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 def g2p(
@@ -89,6 +89,6 @@ def _print_lexicon(pronouncer: "Pronouncer", lines: Iterable[str]) -> None:
         else:
             unread.append(word)
     if unread:
-        logger.warning(
+        log.warning(
             "left out %d words that have no pronunciation: %s", len(unread), " ".join(unread)
         )

@@ -1,4 +1,4 @@
-"""malgil normalize"""
+"""`malgil normalize`."""
 
 import json
 from collections.abc import Iterator, Sequence

@@ -8,9 +8,8 @@ from ...pipeline.speech import Spoken
 from .english_numerals import cardinal, in_pairs, one_by_one, ordinal
 from .english_slots import canonical_address, parse_time
 from .rewriting import Piece, Rule, piece, rewrite, scan
-from .tables import either, table
+from .tables import NUMBER, either, table
 
-NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 # Singular and plural.
 UNITS = table("""
     mph=mile_per_hour/miles_per_hour km/h=kilometer_per_hour/kilometers_per_hour mi=mile/miles

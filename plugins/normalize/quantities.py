@@ -14,9 +14,8 @@ from .counters import (
 )
 from .numerals import NATIVE_ONES, native, one_by_one, sino
 from .rewriting import Piece, Rule, piece
-from .tables import either
+from .tables import NUMBER, either
 
-NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 TILDES = "~∼〜"
 DASHES = "-‐‑–−"
 # Numbers that are dialled, and so said digit by digit.

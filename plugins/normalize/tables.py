@@ -1,7 +1,9 @@
-"""Compact ways to write the normalizers' word lists."""
+"""Compact ways to write the normalizers' word lists and patterns."""
 
 import re
 from collections.abc import Iterable
+
+NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"  # 7, 1,500 or 2.5
 
 
 def either(choices: Iterable[str]) -> str:
