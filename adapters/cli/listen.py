@@ -8,7 +8,7 @@ from cyclopts import Parameter, validators
 
 from ...pipeline.errors import InputError
 from ...pipeline.registry import DECODERS
-from .options import PipelineOptions
+from .options import ModelOptions
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ def listen(
     partials: bool = True,
     rate: int = 16_000,
     device: str | None = None,
-    options: PipelineOptions = PipelineOptions(),
+    options: ModelOptions = ModelOptions(),
 ) -> int:
     """Run speech through a recogniser, and print frames as the words arrive.
 

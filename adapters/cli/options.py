@@ -39,7 +39,7 @@ class InputOptions:
 
 @Parameter(name="*")
 @dataclass(frozen=True)
-class PipelineOptions(InputOptions):
+class ModelOptions:
     config: str | None = None
     "road_ko (the default), road_en, or a pipeline's YAML."
     model: Path | None = None
@@ -54,6 +54,8 @@ class PipelineOptions(InputOptions):
     "Rescoring weights from `malgil tune`."
     vectors: Path | None = None
     "Word vectors to use in place of those that the spotter was trained with."
+    encoding: str = "utf-8"
+    "Encoding of text inputs and place lists, such as cp949."
 
     def load(self) -> "Parser":
         from ..api import DEFAULT_CONFIG, load
@@ -69,3 +71,9 @@ class PipelineOptions(InputOptions):
             vectors=self.vectors,
             encoding=self.encoding,
         )
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class PipelineOptions(ModelOptions, InputOptions):
+    """For the commands that read a recogniser's output and parse it."""
