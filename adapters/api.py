@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..pipeline.config import Config, shipped_names
+from ..pipeline.config import Config
 from ..pipeline.errors import InputError, MalgilError
 from ..pipeline.frame import Component, Frame, Place
 from ..pipeline.lattice import Lattice
@@ -98,8 +98,9 @@ def load(
 
 def _with_lm(config: Config, lm: str | Path) -> Config:
     """Rescore with a model's folder, an ARPA file, or the model of a shipped config."""
-    shipped = Config.find(str(lm)).parts.get("lm") if str(lm) in shipped_names() else None
-    config = config.with_part("lm", shipped or {"use": "lm", "path": Path(lm)})
+    shipped = Config.shipping_lm(lm)
+    part = shipped.parts["lm"] if shipped else {"use": "lm", "path": Path(lm)}
+    config = config.with_part("lm", part)
     if config.options("rescore"):
         return config
     return replace(config, stages=[{"use": "rescore"}, *config.stages])

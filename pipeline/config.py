@@ -79,6 +79,16 @@ class Config:
         parts = {name: entry(written) for name, written in document.parts.items()}
         return cls(path, document.language, parts, [entry(each) for each in document.stages])
 
+    @classmethod
+    def shipping_lm(cls, name: str | Path) -> Self | None:
+        """The shipped config whose language model `--lm NAME` means; None if it is a path."""
+        if str(name) not in shipped_names():
+            return None
+        config = cls.find(str(name))
+        if "lm" not in config.parts:
+            raise InputError(f"--lm {name}: that config has no language model")
+        return config
+
     def resolve(self, written: str | Path) -> Path:
         """A path in YAML starts from the YAML's folder, or with `malgil:` from the shipped one."""
         if isinstance(written, Path):

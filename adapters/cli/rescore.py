@@ -49,7 +49,7 @@ class RescoreOptions(InputOptions):
     "Texts scored in a lattice whose units the model cannot follow (50)."
 
     def load(self) -> "tuple[Rescorer, Settings]":
-        from ...pipeline.config import Config, shipped_names
+        from ...pipeline.config import Config
         from ...pipeline.registry import PARTS
         from ...plugins.lm.loading import default_settings, load_lm
         from ...plugins.lm.rescorer import Rescorer
@@ -57,10 +57,7 @@ class RescoreOptions(InputOptions):
         if self.lm is None:
             raise InputError("name a language model with --lm")
         path, normalizer = Path(self.lm), self.normalize and f"{self.normalize}_normalizer"
-        if self.lm in shipped_names():
-            config = Config.find(self.lm)
-            if "lm" not in config.parts:
-                raise InputError(f"--lm {self.lm}: that config has no language model")
+        if config := Config.shipping_lm(self.lm):
             path = config.resolve(config.parts["lm"]["path"])
             normalizer = normalizer or config.parts["normalizer"]["use"]
         lm = load_lm(path, self.encoding)
@@ -122,9 +119,10 @@ def rescore(
 def make_work(options: RescoreOptions, results: ResultOptions) -> Work:
     from ..formats.writers import WriteOptions, encode
 
+    format = results.to or "transcripts"
     writing = WriteOptions(
-        format=results.to or "transcripts",
-        table=options.read_options().table,
+        format=format,
+        table=options.read_options().table if format in ("kaldi", "kaldi-text") else None,
         mbr=results.mbr,
         nbest=results.nbest,
         frame_shift=results.frame_shift,
