@@ -23,6 +23,9 @@ REFERENCES = [line.partition(" ")[2] for line in read_lines(ROAD / "dev/text")]
 # The RNNLM's weight and the acoustic scale that Kaldi does best with.
 KALDI_WEIGHTS = {"harsh": (0.65, 0.08), "mild": (0.5, 0.2)}
 COPIES = 10
+# OpenBLAS takes some AVX-512 processors for Haswell, and Kaldi is then six times slower.
+HAS_AVX512 = "avx512vl" in Path("/proc/cpuinfo").read_text()
+KALDI_BLAS = {"OPENBLAS_CORETYPE": "SkylakeX"} if HAS_AVX512 else {}
 
 
 def error_rate(texts, references=REFERENCES):
@@ -43,7 +46,8 @@ def kaldi_rescore(lattices, condition, beam):
         "G.fst word_embedding.mat final.raw ark:- ark:- | "
         f"{kaldi('lattice-best-path')} --acoustic-scale={scale} ark:- ark,t:-"
     )
-    done, table = run(command, cwd=ROAD / "kaldi_rnnlm"), ReadOptions(ROAD / "words.txt").table
+    done = run(command, cwd=ROAD / "kaldi_rnnlm", env=KALDI_BLAS)
+    table = ReadOptions(ROAD / "words.txt").table
     ids = [line.split()[1:] for line in done.output.splitlines()]
     return [table.text([int(each) for each in line]) for line in ids], done.cpu
 

@@ -1,6 +1,7 @@
 """Our own language models: an n-gram table, a feed-forward network, an LSTM, or a cascade."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -16,7 +17,7 @@ from .vocabulary import BOUNDARY, RARE, Vocabulary
 
 Weights = Mapping[str, Floats]
 
-_FORMAT = ("language-model", 1)
+KIND, _VERSION = "language-model", 1
 _SENTENCES_AT_ONCE = 512
 
 
@@ -62,7 +63,10 @@ class TokenModel:
         feedforward = networks.get("feedforward")
         network = FeedForward.from_weights(feedforward) if feedforward else NO_NETWORK
         self.quick = QuickModel(network, ngrams, classes)
-        self.recurrent = Recurrent(networks["recurrent"]) if "recurrent" in networks else None
+
+    @cached_property
+    def recurrent(self) -> Recurrent | None:
+        return Recurrent(self.networks["recurrent"]) if "recurrent" in self.networks else None
 
     @property
     def has_quick_part(self) -> bool:
@@ -143,11 +147,11 @@ class TokenModel:
         for network, weights in self.networks.items():
             arrays |= {f"{network}/{key}": v.astype(np.float16) for key, v in weights.items()}
         settings = {"units": vocabulary.units, "ngram_order": self.quick.ngrams.order}
-        save_model(folder, *_FORMAT, settings, arrays)
+        save_model(folder, KIND, _VERSION, settings, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        settings, arrays = load_model(folder, *_FORMAT)
+        settings, arrays = load_model(folder, KIND, _VERSION)
         vocabulary = Vocabulary(
             settings["units"],
             arrays["tokens"].tobytes().decode().split("\n"),

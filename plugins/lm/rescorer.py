@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...pipeline.compiled import Doubles
+from ...pipeline.compiled import Doubles, kernel
 from ...pipeline.errors import InputError
 from ...pipeline.language_model import LanguageModel
 from ...pipeline.lattice import Lattice
@@ -46,10 +46,10 @@ class Scored:
     words: Doubles
 
     def reweighted(self, settings: Settings) -> Lattice:
-        old, quick, recurrent, word = settings.coefficients
-        graph = self.lattice.graph + old * self.old + word * self.words
-        graph += quick * self.quick + recurrent * self.recurrent
-        return replace(self.lattice, graph=graph)
+        terms = self.old, self.quick, self.recurrent, self.words
+        return replace(
+            self.lattice, graph=_weighted(self.lattice.graph, terms, settings.coefficients)
+        )
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ class Rescorer:
         # With no quick model to stand in for the LSTM, the first pass chooses the survivors.
         weights = Weights(settings.lm_weight, settings.subtracted, settings.word_penalty)
         weights = weights if model.has_quick_part else _UNWEIGHTED
-        two_steps = model.recurrent and (settings.recurrent_share or not model.has_quick_part)
+        two_steps = (settings.recurrent_share or not model.has_quick_part) and model.recurrent
         breadth = settings.breadth if two_steps and not is_list else np.inf
         models = Models(model.quick, units.new, self._old_ngrams, units.old)
         arcs = expand(self._arcs(lattice, units.new), models, weights, limits, breadth)
@@ -189,6 +189,15 @@ class Rescorer:
             old = spell_first_pass(symbols, self._old.vocabulary) if self._old else none
             self._units[symbols] = _Units(new, old, none, WrittenUnits(symbols, self.normalizer))
         return self._units[symbols]
+
+
+@kernel
+def _weighted(graph: Doubles, terms: tuple[Doubles, ...], weights: tuple[float, ...]) -> Doubles:
+    total = graph.copy()
+    for term in range(len(terms)):
+        for arc in range(len(total)):
+            total[arc] += weights[term] * terms[term][arc]
+    return total
 
 
 def _batches(lattices: Sequence[Lattice]) -> Iterator[Sequence[Lattice]]:

@@ -1,6 +1,7 @@
 """The weights and limits of rescoring, and the JSON file in which `malgil tune` saves them."""
 
 from dataclasses import asdict, dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -43,11 +44,16 @@ class Settings:
     def subtracted(self) -> float:
         return self.lm_weight if self.old_weight is None else self.old_weight
 
-    @property
+    @cached_property
     def coefficients(self) -> tuple[float, float, float, float]:
         """Of the old model's cost, the quick model's, the LSTM's, and the number of words."""
-        recurrent = self.lm_weight * self.recurrent_share
-        return -self.subtracted, self.lm_weight - recurrent, recurrent, self.word_penalty
+        recurrent = float(self.lm_weight * self.recurrent_share)
+        return (
+            -float(self.subtracted),
+            self.lm_weight - recurrent,
+            recurrent,
+            float(self.word_penalty),
+        )
 
     def changed(self, **values: Any) -> Self:
         """A checked copy with the values that are not None."""
@@ -71,4 +77,4 @@ class Settings:
 
     def save(self, path: Path) -> None:
         with atomic_file(path) as stream:
-            stream.write(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+            stream.write(msgspec.json.format(msgspec.json.encode(asdict(self))) + b"\n")

@@ -29,6 +29,7 @@ class Rescore(Stage):
         lm: LanguageModel,
         old_lm: Path | None = None,
         settings: Path | None = None,
+        encoding: str = "utf-8",
         normalizer: Normalizer | None = None,
         lm_weight: Weight | None = None,
         old_weight: Weight | None = None,
@@ -41,7 +42,7 @@ class Rescore(Stage):
         max_arcs: int | None = None,
     ) -> None:
         self.lm, self.normalizer = lm, normalizer
-        self.old_lm = load_lm(old_lm) if old_lm else None
+        self.old_lm = load_lm(old_lm, encoding) if old_lm else None
         self.settings = (
             default_settings(lm)
             .with_file(settings)

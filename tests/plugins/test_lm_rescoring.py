@@ -144,7 +144,7 @@ def test_a_word_model_scores_the_texts_of_a_lattice_of_pieces(tmp_path, old):
 def test_a_long_list_is_scored_whole_and_keeps_its_only_score(model):
     texts = [f"잠실 {'뷁' * (1 + at % 7)} {at}" for at in range(1500)] + ["", "잠실로 가자"]
     costs = np.linspace(0, 9, len(texts))
-    settings = Settings(old_weight=0.0, word_penalty=0.0)
+    settings = Settings(old_weight=0.0, word_penalty=0.0, recurrent_share=0.5)
     (result,) = Rescorer(model).rescore([Lattice.from_texts(texts, costs)], settings)
     paths = k_best(result, 2000)
     expected = dict(zip(texts, costs - settings.lm_weight * model.score(texts), strict=True))

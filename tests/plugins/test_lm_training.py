@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from malgil.pipeline.errors import InputError
+from malgil.pipeline.storage import save_model
 from malgil.pipeline.symbols import Symbols
 from malgil.plugins.lm.model import TokenModel
 from malgil.plugins.lm.training import batches, corpus
@@ -151,7 +152,7 @@ def test_pretrained_inputs_move_only_when_tuned(tmp_path):
         model, _ = train(tmp_path, options, vectors=SpellingVectors())
         return model.networks["feedforward"]["inputs"]
 
-    assert inputs().shape == (len(VOCABULARY), 3)
+    assert inputs().shape == (len(VOCABULARY), 3 + 1)
     assert np.array_equal(inputs(), inputs(epochs=1))
     assert not np.array_equal(inputs(), inputs(tune_vectors=True))
 
@@ -190,6 +191,14 @@ def test_balance_repeats_the_smaller_file(tmp_path):
     (runs,) = written.plan_pass(np.random.default_rng(0))
     counts = Counter(VOCABULARY.tokens[token] for token in written.read(runs))
     assert (counts["▁가"], counts["▁줘"]) == (16, 12)
+
+
+def test_another_kind_of_model_is_not_overwritten(tmp_path):
+    save_model(tmp_path, "vectors", 1, {}, {})
+    before = saved_bytes(tmp_path)
+    with pytest.raises(InputError, match="kind vectors"):
+        train(tmp_path)
+    assert saved_bytes(tmp_path) == before
 
 
 def test_bad_input_is_named_and_leaves_nothing(tmp_path):

@@ -83,7 +83,11 @@ def pretrained_inputs(vocabulary: Vocabulary, vectors: Vectors) -> Tensor:
     """Each token's vector, centred and scaled alike. A token that has none gets a random one."""
     table = torch.tensor(vectors.lookup([token.lstrip(WORD_START) for token in vocabulary.tokens]))
     found = table.any(dim=1)
-    if not found[len(RESERVED) :].any():
+    found[: len(RESERVED)] = False  # or </s> would get the vector of "s"
+    if not found.any():
         raise InputError("--vectors has none of the model's tokens; is it of this language?")
     table = torch.where(found[:, None], table - table[found].mean(dim=0), torch.randn_like(table))
-    return _PRETRAINED_LENGTH * functional.normalize(table)
+    table = _PRETRAINED_LENGTH * functional.normalize(table)
+    # Vectors are of spellings, so one more input tells which pieces start a word.
+    starts_word = torch.tensor([token.startswith(WORD_START) for token in vocabulary.tokens])
+    return torch.column_stack([table, starts_word.float()]) if starts_word.any() else table
