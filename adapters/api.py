@@ -74,15 +74,18 @@ def load(
     settings: str | Path | None = None,
     vectors: str | Path | None = None,
     encoding: str = "utf-8",
+    places_encoding: str | None = None,
 ) -> Parser:
     """Load a shipped config by name, a pipeline's YAML, or a trained spotter's folder.
 
-    `places` adds place lists, which are in `encoding`. `old_lm` is the recogniser's own ARPA
-    model, to subtract. `lm` and `vectors` replace those parts. `settings` is from `malgil tune`.
+    `places` adds place lists, which are in `places_encoding`, or else in `encoding`. `old_lm` is
+    the recogniser's own ARPA model, to subtract. `lm` and `vectors` replace those parts.
+    `settings` is from `malgil tune`.
     """
     found = Config.find(config)
     if places:
-        found = found.with_options("places", {"lists": [*map(Path, places)], "encoding": encoding})
+        lists = {"lists": [*map(Path, places)], "encoding": places_encoding or encoding}
+        found = found.with_options("places", lists)
     if vectors:
         found = found.with_part("vectors", {"use": "vectors", "path": Path(vectors)})
     if lm:

@@ -33,6 +33,11 @@ def shipped_names() -> list[str]:
     return sorted(path.parent.name for path in shipped_folder().glob(f"*/{PIPELINE_FILE}"))
 
 
+def _is_shipped(name: str | Path) -> bool:
+    """A Path drops its `./`, so there a folder of that name comes first."""
+    return str(name) in shipped_names() and not (isinstance(name, Path) and name.exists())
+
+
 @contextmanager
 def yaml_errors(path: Path) -> Iterator[None]:
     """Turn PyYAML's complaints about this file into one line."""
@@ -45,9 +50,17 @@ def yaml_errors(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: bad YAML: {' '.join(str(error).split())}") from error
 
 
-def read_yaml(path: Path, encoding: str = "utf-8") -> Any:
+def read_yaml(path: Path, encoding: str | None = None) -> Any:
     with yaml_errors(path):
         return yaml.load("\n".join(read_lines(path, encoding)), yaml.CSafeLoader)
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
 
 
 @dataclass(frozen=True)
@@ -60,10 +73,12 @@ class Config:
     @classmethod
     def find(cls, name: str | Path) -> Self:
         """Read a shipped config by name, a YAML file, or the pipeline in a model's folder."""
-        path = shipped_folder() / name if name in shipped_names() else Path(name)
+        path = shipped_folder() / name if _is_shipped(name) else Path(name)
         if not path.exists():
             choices = ", ".join(shipped_names())
             raise ConfigError(f"{name}: no such file or folder; the shipped configs are {choices}")
+        if path.is_dir() and not (path / PIPELINE_FILE).exists():
+            raise ConfigError(f"{name}: not a spotter's or domain's folder: no {PIPELINE_FILE}")
         path = path / PIPELINE_FILE if path.is_dir() else path
         try:
             document = msgspec.convert(read_yaml(path), _Document)
@@ -82,7 +97,7 @@ class Config:
     @classmethod
     def shipping_lm(cls, name: str | Path) -> Self | None:
         """The shipped config whose language model `--lm NAME` means; None if it is a path."""
-        if str(name) not in shipped_names():
+        if not _is_shipped(name):
             return None
         config = cls.find(str(name))
         if "lm" not in config.parts:
@@ -96,6 +111,12 @@ class Config:
         if written.startswith(_SHIPPED_PREFIX):
             return shipped_folder() / written.removeprefix(_SHIPPED_PREFIX)
         return self.path.parent / Path(written).expanduser()
+
+    def paths_named(self) -> list[Path]:
+        """Every option that is a string, as a path. Most name nothing."""
+        entries = [*self.parts.values(), *self.stages]
+        values = [value for entry in entries for key, value in entry.items() if key != "use"]
+        return [self.resolve(text) for text in _strings(values) if text]
 
     def options(self, stage: str) -> Entry | None:
         return next((entry for entry in self.stages if entry["use"] == stage), None)

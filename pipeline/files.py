@@ -15,7 +15,11 @@ from typing import BinaryIO, cast
 
 from .errors import InputError
 
+NOT_UTF8 = "not UTF-8 text; convert it to UTF-8, as with iconv"
+USUAL_ENCODINGS = "utf-8, cp949 or utf-16"
+_NAME_IT = f"name its encoding with --encoding ({USUAL_ENCODINGS}), and save all text files alike"
 _GZIP_MAGIC = b"\x1f\x8b"
+_DESCRIPTOR_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
 @contextmanager
@@ -35,28 +39,47 @@ def open_bytes(path: str | Path) -> Iterator[io.BufferedReader]:
             raise InputError(f"{path}: the gzip data is truncated or damaged ({error})") from error
 
 
-def decode_lines(stream: io.BufferedReader, name: object, encoding: str = "utf-8") -> Iterator[str]:
-    """The stream's lines in NFC, without line ends or byte order marks."""
+def check_encoding(encoding: str) -> None:
     try:
-        text = io.TextIOWrapper(stream, encoding)
-    except LookupError as error:
-        raise InputError(f"--encoding {encoding}: no such encoding") from error
-    advice = f"{name}: not {encoding} text; name its encoding, as in --encoding cp949 or utf-16"
+        b"\n".decode(encoding, "replace")
+    except (LookupError, UnicodeError) as error:  # some codecs, such as idna, are not for files
+        raise InputError(f"{encoding!r}: no such encoding; try {USUAL_ENCODINGS}") from error
+
+
+def decode_lines(
+    stream: io.BufferedReader, name: object, encoding: str | None = None, advice: str = _NAME_IT
+) -> Iterator[str]:
+    """The stream's lines in NFC, without line ends or byte order marks.
+
+    `encoding` is the user's choice, and `advice` says how to make it. None is for the files that
+    no option applies to, which are UTF-8 always.
+    """
+    if encoding is not None:
+        check_encoding(encoding)
+    fault = f"{name}: not {encoding} text; {advice}" if encoding else f"{name}: {NOT_UTF8}"
+    text = io.TextIOWrapper(stream, encoding or "utf-8")
     try:
         for line in text:
             if "\0" in line:
-                raise InputError(advice)
+                raise InputError(fault)
             yield unicodedata.normalize("NFC", line.rstrip("\n").lstrip("\ufeff"))
     except UnicodeError as error:
-        raise InputError(advice) from error
+        raise InputError(fault) from error
     finally:
         if not text.closed:
             text.detach()
 
 
-def read_lines(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
+def read_lines(
+    path: str | Path, encoding: str | None = None, advice: str = _NAME_IT
+) -> Iterator[str]:
     with open_bytes(path) as stream:
-        yield from decode_lines(stream, path, encoding)
+        yield from decode_lines(stream, path, encoding, advice)
+
+
+def as_text(name: str) -> str:
+    """A file's name, whose bytes need not be Unicode, as text that any output can hold."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def scratch_name(path: Path) -> Path:
@@ -70,22 +93,36 @@ def remove_leftovers(path: Path) -> None:
         leftover.unlink(missing_ok=True)
 
 
+def is_stream(path: Path) -> bool:
+    """Whether a path is written to and never replaced: a pipe, a device, or /dev/stdout."""
+    return path.exists() and (not path.is_file() or path.parent in _DESCRIPTOR_FOLDERS)
+
+
+def check_writable(folder: Path) -> None:
+    """Refuse, before any work, a folder that cannot be made or written in."""
+    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{nearest}: not a folder that can be written to")
+
+
 def check_replaceable(option: str, output: Path | None, inputs: Iterable[Path]) -> None:
-    """Refuse, before any work, an output that is a folder or one of the inputs."""
-    if output is None or not output.exists():
+    """Refuse, before any work, an output that is a folder, an input, or not to be written."""
+    if output is None or str(output) == "-":
         return
     if output.is_dir():
         raise InputError(f"{option} {output}: is a folder; name a file")
     if output.is_file() and any(each.is_file() and each.samefile(output) for each in inputs):
         raise InputError(f"{option} {output}: is also an input, which would be lost")
+    if not is_stream(output):
+        check_writable(output.resolve().parent)
 
 
 @contextmanager
 def atomic_file(path: str | Path) -> Iterator[io.BufferedWriter]:
     """Write a file that appears whole or not at all."""
     target = Path(path)
-    if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
-        with target.open("wb") as stream:
+    if is_stream(target):
+        with target.open("ab") as stream:  # /dev/stdout may be a log that the shell appends to
             yield stream
         return
     target = target.resolve()

@@ -2,16 +2,20 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 from .errors import InputError, bad_line
-from .files import read_lines
+from .files import USUAL_ENCODINGS, read_lines
 from .frame import Place
 
 MAX_NAME_CHARACTERS = 200
 _TITLE_LINES = 20
+_NAME_IT = (
+    f"name its encoding with --places-encoding ({USUAL_ENCODINGS}), "
+    "or with --encoding if all text files are saved alike"
+)
 _SEPARATORS = ",\t;"
 _ALIAS_SEPARATOR = re.compile(r"[|;]")
 _COLUMNS = {name: name for name in ("name", "kind", "lat", "lon", "aliases", "popularity")} | {
@@ -22,8 +26,8 @@ _COLUMNS = {name: name for name in ("name", "kind", "lat", "lon", "aliases", "po
 }
 
 
-def read_places(path: Path, encoding: str = "utf-8") -> Iterator[Place]:
-    lines = read_lines(path, encoding)
+def read_places(path: Path, encoding: str | None = None) -> Iterator[Place]:
+    lines = read_lines(path, encoding, _NAME_IT)
     header_line, separator, columns = _find_header(lines, path)
     ended = (line + "\n" for line in lines)  # or a break inside a cell would join two words
     rows = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
@@ -39,15 +43,26 @@ def read_places(path: Path, encoding: str = "utf-8") -> Iterator[Place]:
         raise bad_line(path, header_line + rows.line_num, error) from error
 
 
+def is_place_list(name: str, lines: Iterable[str]) -> bool:
+    """Whether a file is surely a list. A `name` cell is not enough: "name, please" has one."""
+    is_table = name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
+    headers = ({*_as_header(line)[1]} & {*_COLUMNS} for line in islice(lines, _TITLE_LINES))
+    return any("name" in known and (is_table or len(known) > 1) for known in headers)
+
+
 def _columns(cells: list[str]) -> list[str]:
     return [_COLUMNS.get(cell.lower(), cell) for cell in cells]
 
 
+def _as_header(line: str) -> tuple[str, list[str]]:
+    separator = max(_SEPARATORS, key=line.count)
+    cells = next(csv.reader([line[:4096]], delimiter=separator, skipinitialspace=True), [])
+    return separator, _columns([cell.strip() for cell in cells])
+
+
 def _find_header(lines: Iterator[str], path: Path) -> tuple[int, str, list[str]]:
     for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
-        separator = max(_SEPARATORS, key=line.count)
-        cells = next(csv.reader([line[:4096]], delimiter=separator, skipinitialspace=True), [])
-        columns = _columns([cell.strip() for cell in cells])
+        separator, columns = _as_header(line)
         if "name" in columns:
             for name in {name for name in columns if name and columns.count(name) > 1}:
                 raise bad_line(path, number, f"two columns are named {name}")

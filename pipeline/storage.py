@@ -14,10 +14,11 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from .errors import ModelError
-from .files import atomic_file
+from .errors import InputError, ModelError
+from .files import atomic_file, check_writable
 
 MANIFEST = "model.json"
+_ARRAYS = f"arrays-{'[0-9a-f]' * 8}.safetensors"
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -44,6 +45,31 @@ def _checksum(settings: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -
     return total
 
 
+def check_model_output(folder: Path, kind: str) -> None:
+    """Fail now, and not after training, if a model of this kind cannot be saved in `folder`."""
+    _refuse_loss(folder, kind)
+    check_writable(folder)
+
+
+def _refuse_loss(folder: Path, kind: str) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: is a file; name a folder for the model")
+    if not (folder / MANIFEST).exists():
+        return
+    try:
+        found = model_kind(folder)
+    except ModelError as error:
+        if any(folder.glob(_ARRAYS)):  # one of ours, too damaged to be worth keeping
+            return
+        raise InputError(
+            f"{folder}: its {MANIFEST} is not malgil's; name another folder"
+        ) from error
+    if found != kind:
+        raise InputError(
+            f"{folder}: holds a model of kind {found}, not {kind}; name another folder"
+        )
+
+
 def save_model(
     folder: Path,
     kind: str,
@@ -51,6 +77,7 @@ def save_model(
     settings: Mapping[str, Any],
     arrays: Mapping[str, NDArray[Any]],
 ) -> None:
+    _refuse_loss(folder, kind)
     packed = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     plain = msgspec.json.decode(msgspec.json.encode(settings))
     manifest = _Manifest(kind, version, _checksum(plain, packed), plain)
@@ -58,7 +85,7 @@ def save_model(
         stream.write(safetensors.numpy.save(packed))
     with atomic_file(folder / MANIFEST) as stream:
         stream.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
-    for stale in [*folder.glob("arrays-*.safetensors"), *folder.glob(".arrays-*.partial")]:
+    for stale in [*folder.glob(_ARRAYS), *folder.glob(f".{_ARRAYS}.*.partial")]:
         if not stale.name.lstrip(".").startswith(manifest.arrays_name):
             stale.unlink(missing_ok=True)
 
@@ -70,6 +97,10 @@ def _read_manifest(folder: Path) -> _Manifest:
         raise ModelError(f"{folder}: not a model folder ({MANIFEST}: {error.strerror})") from error
     except (msgspec.DecodeError, UnicodeError) as error:
         raise ModelError(f"{folder}: {MANIFEST} is damaged ({error})") from error
+
+
+def model_files(folder: Path) -> list[Path]:
+    return [folder / MANIFEST, *folder.glob(_ARRAYS)]
 
 
 def model_kind(folder: Path) -> str:

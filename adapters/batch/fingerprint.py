@@ -35,23 +35,14 @@ def _stamp(path: Path) -> Stamp:
     return str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
-
-
-def _named_by(path: Path) -> list[Path]:
+def named_by(path: Path) -> list[Path]:
     """What a pipeline's YAML may name."""
     if not (path.suffix in (".yaml", ".yml") or os.path.isfile(path / PIPELINE_FILE)):  # noqa: PTH113
         return []
     try:
-        config = Config.find(path)
+        return Config.find(path).paths_named()
     except MalgilError:
         return []
-    return [config.resolve(text) for text in _strings([config.parts, config.stages]) if text]
 
 
 def _files(path: Path) -> Iterator[Path]:
@@ -68,7 +59,7 @@ def job_key(recipe: object) -> bytes:
     names = _Names(sink)
     names.dump(recipe)
     paths = names.paths | {shipped_folder() / name for name in shipped_names()}
-    paths |= {named for path in paths for named in _named_by(path)}
+    paths |= {named for path in paths for named in named_by(path)}
     stamps = sorted({_stamp(file) for path in paths for file in _files(path)})
     return hashlib.sha256(sink.getvalue() + repr((version("malgil"), stamps)).encode()).digest()
 

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from ...pipeline.files import check_replaceable, open_output, remove_leftovers
+from ...pipeline.files import check_replaceable, is_stream, open_output, remove_leftovers
 from ...pipeline.progress import progress
 from .job import BatchOptions, Chunk, MakeWork, Mapper, chunked, perform
 
@@ -64,7 +64,7 @@ def run_batch(
     examined = [examine(given) for given in inputs]
     output = None if options.output in (None, Path("-")) else options.output
     check_replaceable("--output", output, files_named(inputs))
-    to_file = output is not None and (output.is_file() or not output.exists())
+    to_file = output is not None and not is_stream(output)
     live = not to_file and any(each.live for each in examined)
     tally = _Tally(show_progress=not live and bool(output or not sys.stdout.isatty()))
     with ExitStack() as stack:

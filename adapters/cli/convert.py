@@ -10,6 +10,7 @@ from cyclopts import Parameter
 
 from ...pipeline.errors import InputError
 from .options import InputOptions
+from .outputs import check_distinct, check_output
 
 if TYPE_CHECKING:
     from ...pipeline.utterance import Utterance
@@ -59,7 +60,7 @@ def convert(
     inputs
         Files, gzipped or not, `-`, or Kaldi's ark: and scp: specifiers.
     """
-    from ...pipeline.files import atomic_file, check_replaceable, open_output
+    from ...pipeline.files import atomic_file, open_output
     from ...pipeline.progress import progress
     from ..formats import read
     from ..formats.inputs import files_named
@@ -72,8 +73,9 @@ def convert(
     if writing.write_words and format not in ("kaldi", "kaldi-text"):
         raise InputError("--write-words goes with --to kaldi or --to kaldi-text")
     files = files_named(inputs)
-    check_replaceable("--output", writing.output, files)
-    check_replaceable("--write-words", writing.write_words, files)
+    check_output("--output", writing.output, files, reading)
+    check_output("--write-words", writing.write_words, files)  # --words may grow in place
+    check_distinct(writing.output, writing.write_words)
     # Ids that are kept without their table would clash with new ones.
     source = replace(reading.read_options(), keep_ids=not writing.write_words)
     known = source.table.names if source.table else ["<eps>"]

@@ -11,12 +11,13 @@ import msgspec
 from cyclopts import Parameter, validators
 
 from ...pipeline.errors import InputError
-from ...pipeline.files import atomic_file, check_replaceable
+from ...pipeline.files import atomic_file
 from ...pipeline.frame import Frame
 from ...pipeline.progress import progress
 from ...pipeline.scoring import Gold, Scores
 from ..report.summary import as_json, as_text
 from .options import PipelineOptions
+from .outputs import check_output
 from .train_spotter import SpotterOptions
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def evaluate(
     from ..formats.inputs import files_named
 
     _check(options, training, folds)
-    check_replaceable("--report", report, [*gold, *spoken, *files_named(input), *options.places])
+    check_output("--report", report, [*gold, *spoken, *files_named(input)], options)
     corpus = _read(gold, options.encoding)
     golds = golds_of(corpus.examples, _read(spoken, options.encoding).examples if spoken else None)
     utterances = _heard(golds, input, options)

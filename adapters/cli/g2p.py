@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Iterable
 from json import dumps
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
 from ...pipeline.errors import InputError
 from .normalize import lines_of
+from .options import Paths, Text
 
 if TYPE_CHECKING:
     from ...plugins.g2p.api import Notation, Pronouncer
@@ -20,13 +20,13 @@ log = logging.getLogger(__name__)
 
 def g2p(
     *inputs: str,
-    text: str | None = None,
+    text: Text = None,
     hangul: Flag = False,
     ipa: Flag = False,
     json: Flag = False,
     kaldi: Flag = False,
     alternatives: Flag = False,
-    lexicon: Annotated[tuple[Path, ...], Parameter(consume_multiple=False)] = (),
+    lexicon: Paths = (),
     language: Literal["ko", "en"] = "ko",
     encoding: str = "utf-8",
 ) -> None:

@@ -15,12 +15,17 @@ from ...pipeline.errors import MalgilError
 
 app = App(
     name="malgil",
-    help="Turn what a speech recogniser might have heard into what the driver meant.",
+    help="Turn what a speech recogniser might have heard into what the driver meant.\n\n"
+    'Example: malgil parse --text "잠실까지 가자"',
     version=lambda: version("malgil"),
     default_parameter=Parameter(negative_iterable=()),
     result_action="return_int_as_exit_code_else_zero",
 )
-train = App(name="train", help="Train a spotter, a language model, vectors or a whole domain.")
+train = App(
+    name="train",
+    help="Train a spotter, a language model, vectors or a whole domain.\n\n"
+    "Example: malgil train spotter sentences.tsv --output my_model",
+)
 app.command(train)
 
 for name in ("parse", "rescore", "tune", "normalize", "g2p", "serve", "listen", "convert"):
@@ -29,6 +34,14 @@ app.command(f"{__package__}.evaluate:evaluate", name="eval")
 app.command(f"{__package__}.vectors:app", name="vectors")
 for name in ("spotter", "lm", "vectors", "bilingual", "domain"):
     train.command(f"{__package__}.train_{name}:train_{name}", name=name)
+
+
+def _load_what_is_listed(arguments: list[str]) -> None:
+    """A command's summary is in its module, which is otherwise imported only to run it."""
+    group, rest = (train, arguments[1:]) if arguments[:1] == ["train"] else (app, arguments)
+    if not rest or rest[0] in group.help_flags:
+        for name in group:
+            _ = group[name]
 
 
 def main() -> int:
@@ -41,8 +54,9 @@ def main() -> int:
     logging.basicConfig(format="malgil: %(message)s")
     logging.getLogger("malgil").setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # for files' names
     try:
+        _load_what_is_listed(sys.argv[1:])
         status: int = app()
         sys.stdout.flush()
     except BrokenPipeError:

@@ -6,11 +6,12 @@ from typing import Literal
 
 from ...pipeline.errors import InputError
 from ...pipeline.files import read_lines
+from .options import Text
 
 
 def normalize(
     *inputs: str,
-    text: str | None = None,
+    text: Text = None,
     language: Literal["ko", "en"] = "ko",
     inverse: Literal["address", "time"] | None = None,
     encoding: str = "utf-8",

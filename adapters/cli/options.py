@@ -13,6 +13,25 @@ if TYPE_CHECKING:
     from ..formats import ReadOptions
 
 
+def _check_unicode(_: type, text: str | None) -> None:
+    """Python hands on the bytes of an argument that it cannot decode as lone surrogates."""
+    try:
+        (text or "").encode()
+    except UnicodeError as error:
+        raise InputError("--text: not UTF-8 text; set the terminal to UTF-8") from error
+
+
+Text = Annotated[str | None, Parameter(allow_leading_hyphen=True, validator=_check_unicode)]
+Paths = Annotated[tuple[Path, ...], Parameter(consume_multiple=False, show_default=False)]
+Encoding = Annotated[
+    str,
+    Parameter(
+        help="Encoding of text that people save, such as cp949. "
+        "Lattices, recognisers' own JSON, symbol tables and ARPA files are always UTF-8."
+    ),
+]
+
+
 @Parameter(name="*")
 @dataclass(frozen=True)
 class InputOptions:
@@ -22,8 +41,7 @@ class InputOptions:
     "Weight of acoustic against graph costs. Kaldi's lattices default to 0.1."
     format: str | None = None
     "The input's format, when it should not be recognised from the file."
-    encoding: str = "utf-8"
-    "Encoding of text inputs and place lists, such as cp949."
+    encoding: Encoding = "utf-8"
 
     def read_options(self) -> "ReadOptions":
         from ..formats import ReadOptions
@@ -43,19 +61,20 @@ class ModelOptions:
     config: str | None = None
     "road_ko (the default), road_en, or a pipeline's YAML."
     model: Path | None = None
-    "A folder from `malgil train spotter`."
-    places: Annotated[tuple[Path, ...], Parameter(consume_multiple=False)] = ()
+    "A folder from `malgil train spotter`, or a shipped config's name."
+    places: Paths = ()
     "A place list (CSV) to add to the default one. May be repeated."
+    places_encoding: str | None = None
+    "Encoding of the place lists, such as cp949. By default that of --encoding."
     old_lm: Path | None = None
     "The recogniser's own ARPA model, which rescoring subtracts."
-    lm: Path | None = None
+    lm: str | None = None
     "A language model to use in place of the config's."
     settings: Path | None = None
     "Rescoring weights from `malgil tune`."
     vectors: Path | None = None
     "Word vectors to use in place of those that the spotter was trained with."
-    encoding: str = "utf-8"
-    "Encoding of text inputs and place lists, such as cp949."
+    encoding: Encoding = "utf-8"
 
     def load(self) -> "Parser":
         from ..api import DEFAULT_CONFIG, load
@@ -70,6 +89,7 @@ class ModelOptions:
             settings=self.settings,
             vectors=self.vectors,
             encoding=self.encoding,
+            places_encoding=self.places_encoding,
         )
 
 

@@ -3,13 +3,15 @@
 from functools import partial
 
 from ...pipeline.errors import InputError
+from ...pipeline.files import open_output
 from ..batch import BatchOptions, Work, run_batch
-from .options import PipelineOptions
+from .options import PipelineOptions, Text
+from .outputs import check_output
 
 
 def parse(
     *inputs: str,
-    text: str | None = None,
+    text: Text = None,
     options: PipelineOptions = PipelineOptions(),
     batch: BatchOptions = BatchOptions(),
 ) -> int:
@@ -25,11 +27,14 @@ def parse(
     text
         One sentence to parse, in place of inputs.
     """
+    check_output("--output", batch.output, options=options)
     if text is None:
         return run_batch(inputs or ["-"], options.read_options(), partial(_work, options), batch)
-    if inputs or batch != BatchOptions():
-        raise InputError("--text takes the place of inputs, and goes without --output or --jobs")
-    print(options.load().parse(text).to_json())
+    if inputs or batch != BatchOptions(output=batch.output):
+        raise InputError("--text takes the place of inputs, and goes without --jobs or --ray")
+    frame = options.load().parse(text)
+    with open_output(batch.output) as stream:
+        stream.write(f"{frame.to_json()}\n".encode())
     return 0
 
 

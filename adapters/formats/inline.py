@@ -21,7 +21,7 @@ def parse_lattice(text: str, options: ReadOptions = ReadOptions()) -> Lattice:  
     first = head.lines[0].split()
     if reader is lattices.READER and len(first) > 1 and lattices.is_row(first):
         data = b"1 \n" + data
-    source = Source("the lattice", stream_of(iter([data, b"\n\n"])), options, encoding="utf-8")
+    source = Source("the lattice", stream_of(iter([data, b"\n\n"])), options)
     utterances = reader.read(source)
     utterance = next(utterances, None)
     if utterance and utterance.error:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from ...pipeline.errors import InputError, bad_line
-from ...pipeline.files import open_bytes
+from ...pipeline.files import as_text, open_bytes
+from ...pipeline.place_list import is_place_list
 from ...pipeline.registry import READERS
 from ...pipeline.utterance import Utterance
 from .source import Head, Reader, ReadOptions, Source
@@ -24,6 +25,8 @@ _SPECIFIER = re.compile(r"((?:\w+,)*(?:ark|scp)(?:,\w+)*):(.*)", re.DOTALL)
 _KALDI_FLAGS = {"b", "t", "bg", "o", "no", "s", "ns", "cs", "ncs", "p", "np"}
 _JSON = re.compile(r'(\[\s*)?\{\s*"')
 _WRAPPED_JSON = re.compile(r"(?:(?:```|//|#).*+\s*+)++" + _JSON.pattern)
+_ARPA = re.compile(r"^\\data\\\s+ngram\s+1\s*=", re.MULTILINE)
+_SYMBOL_TABLE = re.compile(r"<\w+>[ \t]+0\s*$", re.MULTILINE)
 # Our readers, in the order in which they are asked. Plain text takes what is left.
 LINE_FORMATS = ("kaldi", "sausage", "slf", "sphinx", "ctm", "kaldi-nbest", "transcripts", "nbest")
 JSON_FORMATS = (
@@ -91,13 +94,15 @@ def parse_input(given: str | Path) -> Input:
 
 
 def files_named(inputs: Sequence[str]) -> list[Path]:
-    return [path for given in inputs if (path := parse_input(given).path)]
+    """Standard input counts, since the shell may have opened a file for it."""
+    found = [parse_input(given) for given in inputs]
+    return [each.path or Path("/dev/stdin") for each in found if not each.is_command]
 
 
 def _read_one(found: Input, options: ReadOptions) -> Iterator[Utterance]:
     if found.is_command and not options.run_pipes:
         raise InputError(f"{found.target}: commands are run only from the command line")
-    name = "standard input" if found.target == "-" else found.target
+    name = "standard input" if found.target == "-" else as_text(found.target)
     with _output_of(found.target) if found.is_command else open_bytes(found.target) as stream:
         if found.table == "scp":
             from .kaldi.script import read_script
@@ -108,10 +113,31 @@ def _read_one(found: Input, options: ReadOptions) -> Iterator[Utterance]:
             reader: Reader = READERS.load(options.format)
         else:
             head, stream = look_ahead(stream)
-            reader = recognise(Head(head, options.encoding), name)
+            reader = _reader_of(head, name, options.encoding)
             if found.table and reader is READERS.load("text"):
                 reader = READERS.load("transcripts")  # in a table, the first field is a key
         yield from reader.read(Source(name, stream, options, found.path))
+
+
+def _reader_of(data: bytes, name: str, encoding: str) -> Reader:
+    """A program's UTF-8 is known whatever `--encoding` says, since that may be for other files."""
+    for head in dict.fromkeys([Head(data), Head(data, encoding)]):
+        if (reader := recognise(head, name)) is not READERS.load("text"):
+            return reader
+    if kind := _meant_for_an_option(head, name):
+        raise InputError(f"{name}: looks like {kind}; if it holds sentences, give --format text")
+    return reader
+
+
+def _meant_for_an_option(head: Head, name: str) -> str | None:
+    """A file whose flag was forgotten would pass for sentences."""
+    if _ARPA.search(head.text):
+        return "an ARPA language model, which goes after --old-lm or --lm"
+    if _SYMBOL_TABLE.match(head.text):
+        return "a symbol table, which goes after --words"
+    if is_place_list(name, head.lines):
+        return "a place list, and each of those needs its own --places"
+    return None
 
 
 def _blaming_the_table_once(utterances: Iterator[Utterance]) -> Iterator[Utterance]:

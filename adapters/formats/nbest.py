@@ -101,7 +101,7 @@ class NBestReader:
 
 def _objects(source: Source) -> Iterator[tuple[str, str, str]]:
     """Each object's id if it names none, its place, and its text."""
-    lines = source.lines()
+    lines = source.lines(source.options.encoding)
     first = []
     for line in lines:
         first.append(line)

@@ -12,7 +12,8 @@ class SentenceReader:
         return True
 
     def read(self, source: Source) -> Iterator[Utterance]:
-        for number, line in enumerate(filter(str.strip, source.lines()), 1):
+        lines = source.lines(source.options.encoding)
+        for number, line in enumerate(filter(str.strip, lines), 1):
             yield Utterance(str(number), Lattice.from_texts([line]))
 
 

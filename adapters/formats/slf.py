@@ -32,7 +32,7 @@ class SlfReader:
         return bool(_START.match(first.lstrip()) and _SIZE.search(head.text))
 
     def read(self, source: Source) -> Iterator[Utterance]:
-        window = Window(source.utf8())
+        window = Window(source.stream)
         for number in count(1):
             id = source.stem if number == 1 else f"{source.stem}-{number}"
             try:

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from ...pipeline.errors import InputError
+from ...pipeline.files import NOT_UTF8
 from .limits import MAX_ARCS, MAX_LINE_BYTES
 from .streams import NEWLINE, Window
 from .vocabulary import decode
@@ -78,6 +79,6 @@ def _fields(line: bytes) -> dict[bytes, bytes]:
     while len(fields) <= _MAX_FIELDS and (found := _FIELD.match(line, at)):
         fields[_SHORT.get(found[1], found[1])], at = found[2], found.end()
     if line and not fields:
-        advice = "; name the file's encoding with --encoding" if b"\0" in line else ""
+        advice = f"; the file is {NOT_UTF8}" if b"\0" in line else ""
         raise InputError(f"{line[:30].decode(errors='replace')!r} is not name=value{advice}")
     return fields

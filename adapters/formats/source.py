@@ -1,6 +1,5 @@
 """What a reader is, and what it is given."""
 
-import codecs
 import io
 import math
 from collections.abc import Callable, Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ...pipeline.errors import InputError
-from ...pipeline.files import decode_lines
+from ...pipeline.files import as_text, check_encoding, decode_lines
 from ...pipeline.lattice import Lattice
 from ...pipeline.utterance import Utterance
 from .limits import MAX_LINE_BYTES
@@ -26,21 +25,18 @@ class ReadOptions:
     words: str | Path | None = None  # the decoder's symbol table
     acoustic_scale: float | None = None  # None leaves it to the format
     format: str | None = None  # None recognises it from the first bytes
-    encoding: str = "utf-8"
+    encoding: str = "utf-8"  # of sentences, transcripts and n-best JSON; the rest is UTF-8
     keep_ids: bool = False  # without `words`, let ids stand for their words
     run_pipes: bool = False  # run `ark:command |`; only for what the user typed
 
     def __post_init__(self) -> None:
         if self.acoustic_scale is not None and not 0 <= self.acoustic_scale < math.inf:
             raise InputError(f"--acoustic-scale {self.acoustic_scale}: give a number from 0 up")
-        try:
-            "".encode(self.encoding)
-        except LookupError as error:
-            raise InputError(f"--encoding {self.encoding}: no such encoding") from error
+        check_encoding(self.encoding)
 
     @cached_property
     def table(self) -> SymbolTable | None:
-        return SymbolTable.load(self.words, self.encoding) if self.words else None
+        return SymbolTable.load(self.words) if self.words else None
 
     def scale_or(self, default: float) -> float:
         return default if self.acoustic_scale is None else self.acoustic_scale
@@ -73,27 +69,22 @@ class Source:
     stream: io.BufferedReader
     options: ReadOptions
     path: Path | None = None  # None for standard input and pipes
-    encoding: str | None = None  # of the stream, where it is not that of the options
 
     @property
     def stem(self) -> str:
         """An id for the utterance of a file that names none."""
-        return Path(self.path.name.removesuffix(".gz")).stem if self.path else "1"
+        return as_text(Path(self.path.name.removesuffix(".gz")).stem) if self.path else "1"
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.options.table, keep_ids=self.options.keep_ids)
+        return Vocabulary(self.options.table, self.options.words, keep_ids=self.options.keep_ids)
 
-    def lines(self) -> Iterator[str]:
-        """The text in NFC, without line ends or byte order marks."""
-        encoding = self.encoding or self.options.encoding
+    def lines(self, encoding: str | None = None) -> Iterator[str]:
+        """The text in NFC, without line ends or byte order marks.
+
+        A format that people save passes `options.encoding`. The others are UTF-8 always.
+        """
         return decode_lines(stream_of(self._short_lines()), self.name, encoding)
-
-    def utf8(self) -> io.BufferedReader:
-        """The text as UTF-8, for compiled parsers."""
-        if codecs.lookup(self.encoding or self.options.encoding).name == "utf-8":
-            return self.stream
-        return stream_of(f"{line}\n".encode() for line in self.lines())
 
     def utterance(self, id: str, place: str, build: Callable[[], Lattice]) -> Utterance:
         """The utterance of the lattice that `build` gives, or a failed one that says why not."""

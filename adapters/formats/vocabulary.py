@@ -12,7 +12,7 @@ import numpy as np
 
 from ...pipeline.compiled import Flags, Ints
 from ...pipeline.errors import InputError, bad_line
-from ...pipeline.files import read_lines
+from ...pipeline.files import NOT_UTF8, as_text, read_lines
 from ...pipeline.symbols import EPSILON, WORD_START, Symbols
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ class SymbolTable(Symbols):
     """A decoder's `words.txt`: labels are its ids. An unused id has an empty name."""
 
     @classmethod
-    def load(cls, path: str | Path, encoding: str = "utf-8") -> Self:
+    def load(cls, path: str | Path, encoding: str | None = None) -> Self:
         names: dict[int, str] = {}
         for number, line in enumerate(read_lines(path, encoding), 1):
             if row := _ROW.fullmatch(line):
@@ -97,8 +97,11 @@ class BareIds(Symbols):
 class Vocabulary:
     """Gives the lattices of one input their symbols and labels."""
 
-    def __init__(self, table: SymbolTable | None, *, keep_ids: bool = False) -> None:
+    def __init__(
+        self, table: SymbolTable | None, table_path: str | Path | None, *, keep_ids: bool = False
+    ) -> None:
         self.table = table
+        self._table_name = as_text(str(table_path))
         self.has_words = False  # once an input has spelled a word out, `7` is a word too
         self._keep_ids = keep_ids
         self._pieces = self._warned = False
@@ -112,7 +115,7 @@ class Vocabulary:
             self._fitted += bool(ids.any())
             return self.table, ids
         self._missed += 1
-        cause = f"id {unknown} is not in the symbol table; is --words the decoder's words.txt?"
+        cause = f"id {unknown} is not in {self._table_name}; is --words the decoder's symbol table?"
         hopeless = self._missed >= STRIKES and not self._fitted
         raise SymbolTableError(cause) if hopeless else InputError(cause)
 
@@ -162,5 +165,4 @@ def decode(data: bytes, what: str) -> str:
     try:
         return unicodedata.normalize("NFC", data.decode())
     except UnicodeDecodeError as error:
-        advice = "name the file's encoding, as in --encoding cp949"
-        raise InputError(f"{what} is not UTF-8; {advice}") from error
+        raise InputError(f"{what} is {NOT_UTF8}") from error

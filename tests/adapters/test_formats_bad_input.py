@@ -55,8 +55,8 @@ def outcome(tmp_path):
         ("0 1 1 BadNumber,0,\n1\n", "a cost is NaN"),
         ("0 1 1 1e999,-1e999,\n1\n", "a cost is NaN"),
         ("0 1 1 -1e300,0,\n1\n", "a cost is NaN, minus infinity or out of range"),
-        ("0 1 3\n1\n", "id 3 is not in the symbol table"),
-        ("0 1 99\n1\n", "id 99 is not in the symbol table"),
+        ("0 1 3\n1\n", "id 3 is not in words"),
+        ("0 1 99\n1\n", "id 99 is not in words"),
         ("0 1 1\n", "no path leads"),
         ("0 1 1\n1 2 1 1;5,\n2\n", "row 2 is no arc or final state: '1 2 1 1;5,'"),
         ("0 99999999999 1\n", "row 1"),
@@ -132,7 +132,7 @@ def test_truncated_gzip_keeps_what_came_before(outcome):
 
 def test_a_wrong_symbol_table_is_one_message(outcome):
     (message,) = outcome(entry("a") * 10, words="<eps> 0\nx 1\n")
-    assert message.startswith("STOP in, utterance a: id 2 is not in the symbol table; is --words")
+    assert message.startswith("STOP in, utterance a: id 2 is not in words; is --words")
 
 
 @pytest.mark.parametrize(

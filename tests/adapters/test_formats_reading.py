@@ -59,17 +59,69 @@ def test_the_way_a_file_was_saved_does_not_matter(load, format):
         (clean.rstrip().encode(), "utf-8"),
         (f"\ufeff\n\n{clean}\n\n".replace("\n", "\r\n").encode(), "utf-8"),
         (unicodedata.normalize("NFD", clean).encode(), "utf-8"),
-        (clean.encode("cp949"), "cp949"),
-        (clean.encode("utf-16"), "utf-16"),
     ]:
         assert texts(load(content, encoding=encoding)) == [("말", "잠실 가자")]
 
 
-@pytest.mark.parametrize("format", CLEAN)
+@pytest.mark.parametrize("format", [format for format in CLEAN if format != "nbest"])
 @pytest.mark.parametrize("encoding", ["cp949", "utf-16"])
-def test_another_encoding_is_named(load, format, encoding):
-    with pytest.raises(InputError, match="--encoding"):
-        load(CLEAN[format].encode(encoding))
+def test_what_a_program_writes_must_be_utf8(load, format, encoding):
+    assert texts(load(CLEAN[format], encoding=encoding)) == [("말", "잠실 가자")]
+    with pytest.raises(InputError, match="convert it to UTF-8") as refusal:
+        (failed,) = load(CLEAN[format].encode(encoding), encoding=encoding)
+        raise InputError(failed.error)
+    assert "--encoding" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("encoding", ["cp949", "utf-16"])
+def test_encoding_applies_to_what_people_save_and_not_to_the_table(load, tmp_path, encoding):
+    words = tmp_path / "words.txt"
+    words.write_text("<eps> 0\n잠실 1\n", "utf-8")
+    for text, expected in {
+        "잠실 가자\n": [("1", "잠실 가자")],
+        CLEAN["nbest"]: [("말", "잠실 가자")],
+        "utt_01 잠실 가자\nutt_02 강남\n": [("utt_01", "잠실 가자"), ("utt_02", "강남")],
+    }.items():
+        assert texts(load(text.encode(encoding), encoding=encoding, words=words)) == expected
+        with pytest.raises(InputError, match="--encoding"):
+            load(text.encode(encoding))
+    words.write_text("<eps> 0\n잠실 1\n", encoding)
+    with pytest.raises(InputError, match=r"words\.txt: not UTF-8 text; convert"):
+        load("", encoding=encoding, words=words)
+
+
+@pytest.mark.parametrize("encoding", ["", "korean-excel", "idna", "hex"])
+def test_an_unusable_encoding_is_refused(load, encoding):
+    with pytest.raises(InputError, match="no such encoding"):
+        load("가자", encoding=encoding)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "option"),
+    [
+        ("lm", "made by a toolkit\n\n\\data\\\r\nngram 1=2\n", "--old-lm"),
+        ("words", "<eps> 0\n잠실 1\n", "--words"),
+        ("tokens", "<blk>\t0\r\n▁a\t1\r\n", "--words"),
+        ("poi", "Our shops\nName;Lat;Lon\n잠실;37,5;127,1\n", "--places"),
+        ("poi.CSV", "name,phone\n잠실,1\n", "--places"),
+    ],
+)
+def test_a_file_whose_flag_was_forgotten_is_not_read_as_sentences(load, name, content, option):
+    with pytest.raises(InputError, match=f"{name}: looks like .*{option}.*--format text"):
+        load(content, name)
+    assert len(load(content, name, format="text")) == len([*filter(None, content.splitlines())])
+
+
+@pytest.mark.parametrize("line", ["name", "name, please", "exit 0", "<unk> 0 to go", "\\data\\"])
+def test_sentences_that_resemble_other_files_are_read(load, line):
+    assert texts(load(f"{line}\ngo home\n")) == [("1", line), ("2", "go home")]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have Unicode names alone")
+def test_a_name_that_is_not_unicode_gives_ids_and_errors_that_can_be_written(load):
+    name = os.fsdecode("말".encode("cp949"))
+    assert load(SLF.replace("UTTERANCE=말\n", ""), name)[0].id == r"\xb8\xbb"
+    assert r"\xb8\xbb, line 1" in load('{"nbest": 3}', name)[0].result().error
 
 
 @pytest.mark.parametrize(

@@ -44,8 +44,9 @@ def test_every_utterance_gets_a_frame_and_a_bad_one_is_reported(malgil):
     [
         (["missing.txt"], "missing.txt: No such file"),
         (["--text", "가", "--places", "missing.csv"], "missing.csv: No such file"),
-        (["--text", "가", "--model", "."], "pipeline.yaml: No such file"),
+        (["--text", "가", "--model", "."], ".: not a spotter's or domain's folder"),
         (["--text", "가" * 2001], "over the limit of 2000"),
+        (["--text", "잠실\udcff"], "--text: not UTF-8"),
         (["--text", "가", "a.txt"], "--text takes the place of inputs"),
     ],
 )
@@ -53,6 +54,19 @@ def test_bad_input_is_one_line(malgil, tmp_path, arguments, message):
     done = malgil("parse", *arguments, check=False, cwd=tmp_path)
     assert done.returncode == 1 and not done.stdout
     assert len(done.stderr.splitlines()) == 1 and message in done.stderr
+
+
+def test_a_text_may_start_with_a_hyphen_and_go_to_a_file(malgil, tmp_path):
+    malgil("parse", "--text", "- 잠실 가자", "--model", "road_ko", "--output", "o", cwd=tmp_path)
+    (frame,) = frames((tmp_path / "o").read_text("utf-8"))
+    assert (frame["text"], frame["components"][0]["value"]) == ("- 잠실 가자", "잠실")
+
+
+def test_a_list_from_excel_goes_with_utf8_sentences(malgil, tmp_path):
+    (tmp_path / "poi.csv").write_text("name,kind\n달빛목장,farm\n", "cp949")
+    arguments = "parse", "--places", "poi.csv", "--places-encoding", "cp949"
+    (frame,) = frames(malgil(*arguments, stdin="달삔목짱으로 가자\n", cwd=tmp_path).stdout)
+    assert frame["components"][0]["value"] == "달빛목장"
 
 
 def test_serving_imports_no_training_library():
@@ -72,6 +86,15 @@ def test_head_ends_it_quietly(tmp_path):
 
 def test_version(malgil):
     assert malgil("--version").stdout.strip() == version("malgil")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "summary"),
+    [([], "parse Print one frame"), (["train", "-h"], "lm Train a language model")],
+)
+def test_a_list_of_commands_describes_them(malgil, arguments, summary):
+    shown = " ".join(malgil(*arguments).stdout.split())
+    assert summary in shown and "Example: malgil" in shown
 
 
 COMMANDS = [[name] for name in app if name[0] != "-" and name not in ("train", "vectors")]

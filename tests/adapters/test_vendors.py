@@ -277,8 +277,8 @@ def test_bom_crlf_nfd_gzip_and_other_encodings(tmp_path):
     text = lines(STREAMS["deepgram"])
     untidy = "\ufeff" + unicodedata.normalize("NFD", text).replace("\n", "\r\n\r\n")
     assert texts(read_text(tmp_path, gzip.compress(untidy.encode()))) == [FIRST, SECOND]
-    assert texts(read_text(tmp_path, text.encode("cp949"), encoding="cp949")) == [FIRST, SECOND]
-    with pytest.raises(InputError, match="--encoding"):
+    assert texts(read_text(tmp_path, text.encode(), encoding="cp949")) == [FIRST, SECOND]
+    with pytest.raises(InputError, match="convert it to UTF-8"):
         read_text(tmp_path, text.encode("cp949"))
 
 

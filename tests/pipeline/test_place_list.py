@@ -47,7 +47,7 @@ def test_a_line_break_inside_a_name_is_a_space(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["cp949", "utf-16"])
 def test_another_encoding_is_asked_for_by_name(tmp_path, encoding):
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match=r"--places-encoding.*--encoding"):
         read(tmp_path, CLEAN.encode(encoding))
     assert read(tmp_path, CLEAN.encode(encoding), encoding) == PLACES
 

@@ -4,9 +4,9 @@ import os
 import numpy as np
 import pytest
 
-from malgil.pipeline.errors import ModelError
+from malgil.pipeline.errors import InputError, ModelError
 from malgil.pipeline.files import atomic_file
-from malgil.pipeline.storage import load_model, save_model
+from malgil.pipeline.storage import check_model_output, load_model, save_model
 
 
 def save(folder, number):
@@ -65,3 +65,35 @@ def test_an_interrupted_file_keeps_its_earlier_content(tmp_path):
         stream.write(b"half")
         raise KeyboardInterrupt
     assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_descriptor_that_appends_keeps_what_its_file_held(tmp_path):
+    log = tmp_path / "log"
+    log.write_text("earlier ")
+    with log.open("a") as opened, atomic_file(f"/dev/fd/{opened.fileno()}") as stream:
+        stream.write(b"later")
+    assert log.read_text() == "earlier later"
+
+
+@pytest.mark.parametrize("attempt", [check_model_output, lambda folder, _: save(folder, 1)])
+def test_a_model_replaces_nothing_but_its_own_kind(tmp_path, attempt):
+    save_model(tmp_path / "other", "vectors", 1, {}, {})
+    (tmp_path / "model.json").write_text('{"layers": 3}')
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    for name, cause in {
+        "other": "holds a model of kind vectors, not toy",
+        ".": "model.json is not malgil's",
+        "model.json": "is a file",
+    }.items():
+        with pytest.raises(InputError, match=cause):
+            attempt(tmp_path / name, "toy")
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+
+
+def test_a_damaged_model_of_ours_is_replaced_and_foreign_arrays_stay(tmp_path):
+    save(tmp_path, 1)
+    (tmp_path / "model.json").write_text('{"kind": "to')
+    (tmp_path / "arrays-mine.safetensors").write_text("mine")
+    save(tmp_path, 2)
+    assert load_model(tmp_path, "toy", 1).settings == {"number": 2}
+    assert (tmp_path / "arrays-mine.safetensors").read_text() == "mine"

@@ -9,7 +9,7 @@ from ....pipeline.utterance import Utterance
 from ..source import Head, Source
 from ..streams import Window
 from .binary import MAGIC, take_binary
-from .tables import TRUNCATED, keys, open_window, take_line
+from .tables import TRUNCATED, keys, take_line
 from .text import take_text
 
 _BINARY = re.compile(rb"\s*\S+ " + MAGIC)
@@ -33,7 +33,7 @@ class ArchiveReader:
         return head.lines[0].endswith(" ") or bool(sizes & {3, 4} and sizes & {1, 2})
 
     def read(self, source: Source) -> Iterator[Utterance]:
-        window = open_window(source)
+        window = Window(source.stream)
         for key in keys(window, source.name):
             offset = window.offset
             try:

@@ -1,5 +1,6 @@
 """Tables of word sequences: those of `nbest-to-linear`, and plain transcripts."""
 
+import io
 import logging
 import re
 from collections.abc import Iterator
@@ -12,9 +13,10 @@ import numpy as np
 from ....pipeline.errors import InputError
 from ....pipeline.lattice import Lattice
 from ....pipeline.utterance import Utterance
-from ..limits import MAX_HYPOTHESES
+from ..limits import MAX_HYPOTHESES, MAX_KEY_BYTES
 from ..source import KALDI_ACOUSTIC_SCALE, Head, Source
-from .tables import SideTable, open_window, rows, side_table
+from ..streams import Window, stream_of
+from .tables import SideTable, is_binary, rows, side_table
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +59,11 @@ class TranscriptReader:
         return len(set(keys)) == len(keys) > 1 and all(map(_NUMBERED_KEY.fullmatch, keys))
 
     def read(self, source: Source) -> Iterator[Utterance]:
-        for key, words in _word_rows(source):
+        stream = source.stream
+        if not is_binary(stream.peek(MAX_KEY_BYTES)):  # people write these, so --encoding applies
+            lines = source.lines(source.options.encoding)
+            stream = stream_of(f"{line}\n".encode() for line in lines)
+        for key, words in _word_rows(source, stream):
             build = partial(_lattice, source, [_Hypothesis(key, 1, words, [])])
             yield source.utterance(key, f"utterance {key}", build)
 
@@ -72,8 +78,8 @@ def _is_numeric(head: Head) -> bool:
     return bool(_BINARY_KEY.match(head.data)) or "".join(head.lines[0].split()[1:]).isdecimal()
 
 
-def _word_rows(source: Source) -> Iterator[tuple[str, list[str]]]:
-    table = rows(open_window(source), source.name)
+def _word_rows(source: Source, stream: io.BufferedReader) -> Iterator[tuple[str, list[str]]]:
+    table = rows(Window(stream), source.name)
     first = list(islice(table, _LOOK_AHEAD))
     letters = "".join(word for _, words in first for word in words)
     if letters and not letters.isdecimal():
@@ -84,7 +90,7 @@ def _word_rows(source: Source) -> Iterator[tuple[str, list[str]]]:
 
 
 def _hypotheses(source: Source) -> Iterator[_Hypothesis]:
-    entries, tables = _word_rows(source), _cost_tables(source)
+    entries, tables = _word_rows(source, source.stream), _cost_tables(source)
     for key, words in entries:
         ranked = _RANKED.fullmatch(key)
         if not ranked:

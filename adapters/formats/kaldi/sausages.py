@@ -16,7 +16,7 @@ from ..source import KALDI_FRAME_SHIFT, Head, Source
 from ..streams import Window
 from ..vocabulary import decode
 from .library import kaldi_io
-from .tables import BINARY, count_in, keys, open_window, side_table, take_exactly, take_line
+from .tables import BINARY, count_in, keys, side_table, take_exactly, take_line
 
 _Bins = list[list[tuple[str, float]]]
 _TEXT = re.compile(r"\S+\s+\[ +\S+ +[-+.\de]+ ")
@@ -30,7 +30,7 @@ class SausageReader:
         return bool(_BINARY.match(head.data) or _TEXT.match(head.text))
 
     def read(self, source: Source) -> Iterator[Utterance]:
-        window = open_window(source)
+        window = Window(source.stream)
         times = side_table(source, _NAME, ".times", "_times.txt")
         for key in keys(window, source.name):
             try:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ....pipeline.errors import InputError
-from ....pipeline.files import open_bytes
+from ....pipeline.files import NOT_UTF8, open_bytes
 from ..limits import MAX_ARCS, MAX_KEY_BYTES, MAX_LINE_BYTES
 from ..source import Source
 from ..streams import NEWLINE, Window
@@ -25,18 +25,13 @@ def is_binary(head: bytes) -> bool:
     return bool(_IS_BINARY.match(head))
 
 
-def open_window(source: Source) -> Window:
-    """`--encoding` may be meant for other files, and does not apply to a binary archive."""
-    return Window(source.stream if is_binary(source.stream.peek(MAX_KEY_BYTES)) else source.utf8())
-
-
 def keys(window: Window, name: object) -> Iterator[str]:
     """Pass each key and its space. The caller passes the object before asking for the next."""
     while window.skip_until(_NOT_BLANK):
         place = f"{name}, byte {window.offset}"
         key = window.take_until(_BLANK, MAX_KEY_BYTES)
         if len(key) > MAX_KEY_BYTES or min(key) < ord(" "):
-            raise InputError(f"{place}: no key is here; the file is damaged, or needs --encoding")
+            raise InputError(f"{place}: no key is here; the file is damaged, or {NOT_UTF8}")
         if window.peek(1) == b" ":
             window.take(1)
         if text := decode(key, f"{place}: the key").lstrip("\ufeff"):

@@ -1,0 +1,62 @@
+"""No command writes over what it reads, or over a model of another kind."""
+
+from pathlib import Path
+
+import pytest
+
+from malgil.adapters.cli.main import app
+from malgil.pipeline.errors import InputError
+from malgil.pipeline.storage import save_model
+
+PIPELINE = "language: ko\nstages: [nbest, {use: places, lists: [poi.csv]}]\n"
+
+
+def contents():
+    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+def run(command):
+    return app(command, result_action="return_value")
+
+
+@pytest.fixture(autouse=True)
+def _files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("said.txt").write_text("가자\n", "utf-8")
+    Path("poi.csv").write_text("name\n잠실\n", "utf-8")
+    Path("words.txt").write_text("<eps> 0\n")
+    Path("my.yaml").write_text(PIPELINE)
+    save_model(Path("model"), "toy", 1, {}, {})
+    Path("model/pipeline.yaml").write_text("language: ko\nstages: [nbest]\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("parse said.txt --places poi.csv --output ./poi.csv", "is also an input"),
+        ("parse --text 가자 --config my.yaml --output my.yaml", "is also an input"),
+        ("parse said.txt --config my.yaml --output poi.csv", "is also an input"),
+        ("parse said.txt --model model --output model/model.json", "is also an input"),
+        ("parse said.txt --output poi.csv/frames", "poi.csv: not a folder"),
+        ("eval said.txt --words words.txt --report words.txt", "is also an input"),
+        ("convert said.txt --words words.txt --to nbest -o words.txt", "is also an input"),
+        ("convert said.txt --to kaldi -o new --write-words ./new", "two outputs"),
+    ],
+)
+def test_nothing_is_lost(command, cause):
+    before = contents()
+    with pytest.raises(InputError, match=cause):
+        run(command)
+    assert contents() == before
+
+
+def test_an_earlier_output_is_replaced_even_in_a_models_folder():
+    Path("model/frames").write_text("earlier")
+    assert run("parse said.txt --model model --output model/frames") == 0
+    assert '"text":"가자"' in Path("model/frames").read_text("utf-8")
+
+
+def test_a_shipped_name_gives_way_to_the_users_folder():
+    Path("model").rename("road_en")
+    assert run("parse --text home --model ./road_en --output frames") == 0
+    assert '"action":null' in Path("frames").read_text()
