@@ -51,8 +51,11 @@ def running_server(workers):
             process.terminate()
 
 
-async def alone(url, lists):
-    """The median seconds of an in-process parse and of a round trip, for each kind of input."""
+async def alone(url, server, lists):
+    """The median seconds of an in-process parse and of a round trip, for each kind of input.
+
+    Then the ratio of their CPU times, client included, which a busy machine moves less.
+    """
     parser = load()
     parser.parse(["잠실까지 가자", "잠시 까지 가자"])
     threadpool_limits(1)  # as the server does
@@ -64,18 +67,22 @@ async def alone(url, lists):
     async with connect(url, proxy=None) as socket:
         for kind, inputs in kinds.items():
             parses, trips = [], []
+            parsing, before = 0.0, time.process_time() + cpu_used(server)
             for at in range(0, len(inputs), BLOCK):
+                parsing -= time.process_time()
                 for heard, _ in inputs[at : at + BLOCK]:
                     started = time.perf_counter()
                     parser.parse(heard)
                     parses.append(time.perf_counter() - started)
+                parsing += time.process_time()
                 for data in [message(1, **fields) for _, fields in inputs[at : at + BLOCK]]:
                     started = time.perf_counter()
                     await socket.send(data)
                     reply = await socket.recv()
                     trips.append(time.perf_counter() - started)
                     assert json.loads(reply)["type"] == "frame", reply
-            medians[kind] = np.median(parses), np.median(trips)
+            serving = time.process_time() + cpu_used(server) - before - parsing
+            medians[kind] = np.median(parses), np.median(trips), serving / parsing
     return medians
 
 
@@ -187,12 +194,18 @@ async def under_load(url, server, lists, options, parse_seconds):
 async def main(options):
     lists = ten_best_lists()
     with running_server(options.workers) as (url, server):
-        medians = await alone(url, lists)
+        medians = await alone(url, server, lists)
         print_table(
-            ["alone, median", "in-process parse (ms)", "round trip (ms)", "ratio"],
+            ["alone, median", "in-process parse (ms)", "round trip (ms)", "ratio", "CPU ratio"],
             [
-                [kind, f"{1e3 * parse:.2f}", f"{1e3 * trip:.2f}", f"{trip / parse:.2f}×"]
-                for kind, (parse, trip) in medians.items()
+                [
+                    kind,
+                    f"{1e3 * parse:.2f}",
+                    f"{1e3 * trip:.2f}",
+                    f"{trip / parse:.2f}×",
+                    f"{cpu:.2f}×",
+                ]
+                for kind, (parse, trip, cpu) in medians.items()
             ],
         )
         if options.seconds:
