@@ -21,6 +21,7 @@ from .settling import Settling
 
 _POLL_SECONDS = 0.02
 _REFUSAL_SECONDS = 0.0005
+_UTTERANCE_SECONDS = 0.2
 _PONG_SECONDS = 1.0
 _ENCODER = msgspec.json.Encoder()
 
@@ -36,6 +37,7 @@ class Conversation:
         self._settling = Settling()
         self._parsing: tuple[Job, asyncio.Future[Result | Error]] | None = None
         self._is_answering = False
+        self._last_final = -math.inf
         self._messages_read = 0
         self._last_message = math.inf  # a stopping server reads no further
 
@@ -121,10 +123,16 @@ class Conversation:
                 await self._connection.send(_ENCODER.encode(reply), text=True)
                 self._service.count(reply, item.received if isinstance(item, Job) else 0)
 
+    def _is_urgent(self, job: Job) -> bool:
+        """A driver waits for a final. Finals that come faster than speech are a batch's."""
+        if not job.final:
+            return False
+        earlier, self._last_final = self._last_final, job.received
+        return job.received - earlier > _UTTERANCE_SECONDS
+
     async def _parse(self, job: Job) -> Result | Error | None:
         """None for a partial that its final overtook."""
-        # A driver waits for a final, but not for one of a batch.
-        future = self._service.submit(job, urgent=job.final and len(self._backlog) < 2)
+        future = self._service.submit(job, urgent=self._is_urgent(job))
         self._parsing = job, future
         try:
             reply = await future

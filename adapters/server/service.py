@@ -21,7 +21,7 @@ from .settings import Limits, Settings
 log = logging.getLogger(__name__)
 
 HEAVY_BYTES = 16 * 1024  # larger messages get a thread of their own, and hold up no small one
-_PATIENCE_SECONDS = 0.5  # how long urgent work may overtake the rest
+_PATIENCE_SECONDS = 5.0  # how long urgent work may overtake the rest
 
 
 class Service:
@@ -65,7 +65,7 @@ class Service:
         """For the protocols that ask one thing at a time."""
         build, now = partial(Lattice.from_texts, [text]), asyncio.get_running_loop().time()
         job = Job("1", True, build, preferences, len(text.encode()), now)
-        reply = await self.submit(job, urgent=True)
+        reply = await self.submit(job, urgent=False)
         self.count(reply, now)
         return reply
 
