@@ -8,11 +8,12 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from ...pipeline.errors import InputError
+from ...pipeline.storage import check_model_output
 from ...plugins.embeddings.mapping import Mapping, extend, seed_lexicon
 from ...plugins.embeddings.parallel import read_pairs
 from ...plugins.embeddings.shuffle import REPEAT, train_shuffled
 from ...plugins.embeddings.skipgram import SkipGram
-from ...plugins.embeddings.store import check_output, load_monolingual, save_vectors
+from ...plugins.embeddings.store import BILINGUAL, load_monolingual, save_vectors
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +64,7 @@ def train_bilingual(
         raise InputError(f"--repeat {repeat}: must be from 0 to 1")
     if mapping != "ridge" and not (source_vectors or target_vectors):
         raise InputError(f"--mapping {mapping} needs --source-vectors or --target-vectors")
-    check_output(output)
+    check_model_output(output, BILINGUAL)
     source = load_monolingual(source_vectors, "source") if source_vectors else None
     target = load_monolingual(target_vectors, "target") if target_vectors else None
     name, settings = " and ".join(pairs), skipgram or SkipGram()

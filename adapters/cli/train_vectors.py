@@ -6,8 +6,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from ...pipeline.storage import check_model_output
 from ...plugins.embeddings.skipgram import SkipGram
-from ...plugins.embeddings.store import check_output, save_vectors
+from ...plugins.embeddings.store import MONOLINGUAL, save_vectors
 from ...plugins.embeddings.training import Units, train_monolingual
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ def train_vectors(
     encoding
         Encoding of the text, such as cp949.
     """
-    check_output(output)
+    check_model_output(output, MONOLINGUAL)
     trained = train_monolingual(text, units or Units(), skipgram or SkipGram(), encoding)
     save_vectors(trained.refined() if refine else trained.plain(), output)
     log.info("%s: %d words, %d n-grams", output, len(trained.vocabulary), len(trained.inventory))

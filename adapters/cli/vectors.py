@@ -9,15 +9,16 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter, validators
 
-from ...pipeline.files import read_lines
+from ...pipeline.files import check_replaceable, read_lines
+from ...pipeline.storage import check_model_output
 from ...plugins.embeddings import measures
 from ...plugins.embeddings.bilingual import Retrieval
 from ...plugins.embeddings.foreign import write_word2vec
 from ...plugins.embeddings.mapping import seed_lexicon
 from ...plugins.embeddings.plot import plot_words
 from ...plugins.embeddings.store import (
+    MONOLINGUAL,
     Side,
-    check_output,
     load_bilingual,
     load_monolingual,
     load_vectors,
@@ -26,7 +27,11 @@ from ...plugins.embeddings.store import (
 from ...plugins.embeddings.vectors import Match
 
 log = logging.getLogger(__name__)
-app = App(name="vectors", help="Look at word vectors, measure them and convert them.")
+app = App(
+    name="vectors",
+    help="Look at word vectors, measure them and convert them.\n\n"
+    "Example: `echo 고속도로 | malgil vectors near ko-vectors`",
+)
 
 Model = Annotated[Path, Parameter(help="A folder of vectors, or a word2vec or fastText file.")]
 Bilingual = Annotated[Path, Parameter(help="A folder from `malgil train bilingual`.")]
@@ -197,9 +202,9 @@ def convert(
     to
         word2vec's formats hold the vocabulary alone. A folder keeps the n-grams too.
     """
-    vectors = load_monolingual(model, side, encoding)
     if to == "folder":
-        check_output(output)
-        save_vectors(vectors, output)
+        check_model_output(output, MONOLINGUAL)
+        save_vectors(load_monolingual(model, side, encoding), output)
     else:
-        write_word2vec(vectors, output, binary=to == "binary")
+        check_replaceable("--output", output, [model])
+        write_word2vec(load_monolingual(model, side, encoding), output, binary=to == "binary")

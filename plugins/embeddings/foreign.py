@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...pipeline.errors import InputError, require
+from ...pipeline.errors import InputError, bad_line, require
 from ...pipeline.files import atomic_file, open_bytes, read_lines
 from .algebra import Matrix
 from .segment import language_of
@@ -59,11 +59,11 @@ def _read_text(path: Path, encoding: str) -> WordVectors:
         word, *numbers = _FIELD_GAP.split(line.strip(" \t"))
         dimensions = dimensions or len(numbers)
         if not numbers or len(numbers) != dimensions:
-            raise InputError(f"{path}:{number}: expected a word and {dimensions or 'its'} numbers")
+            raise bad_line(path, number, f"expected a word and {dimensions or 'its'} numbers")
         try:
             entries.append((word, np.array(numbers, np.float32)))
         except ValueError as error:
-            raise InputError(f"{path}:{number}: not a word's vector ({error})") from error
+            raise bad_line(path, number, f"not a word's vector ({error})") from error
     if promised not in (None, len(entries)):
         raise InputError(f"{path}: the header promises {promised} words, but {len(entries)} follow")
     return _collect(path, entries)

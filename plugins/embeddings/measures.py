@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...pipeline.errors import InputError
+from ...pipeline.errors import InputError, bad_line
 from ...pipeline.files import read_lines
 from ...pipeline.protocols import Vectors
 from .algebra import Matrix, products, unit_rows
@@ -32,7 +32,7 @@ def _read_rows(path: Path, encoding: str, width: int, layout: str) -> dict[int, 
             fields = line.split("\t" if "\t" in line else None)
             rows[number] = [field.strip().strip('"') for field in fields]
             if len(rows[number]) != width:
-                raise InputError(f"{path}:{number}: expected {layout}, with tabs or spaces between")
+                raise bad_line(path, number, f"expected {layout}, with tabs or spaces between")
     if not rows:
         raise InputError(f"{path}: is empty; expected lines of {layout}")
     return rows
@@ -48,7 +48,7 @@ def read_ratings(path: Path, encoding: str = "utf-8") -> list[tuple[str, str, fl
         except ValueError:
             rating = math.nan
         if not math.isfinite(rating):
-            raise InputError(f"{path}:{number}: {text!r} is not a score; begin a heading with #")
+            raise bad_line(path, number, f"{text!r} is not a score; begin a heading with #")
         ratings.append((one, other, rating))
     return ratings
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from ...pipeline.errors import InputError
+from ...pipeline.errors import InputError, bad_line
 from ...pipeline.files import read_lines
 
 Pair = tuple[str, str]
@@ -34,7 +34,7 @@ def _table(path: str, encoding: str) -> Iterator[Pair]:
         if line.strip():
             source, *rest = line.split("\t")
             if not rest:
-                raise InputError(f"{path}:{number}: expected a text, a tab and its translation")
+                raise bad_line(path, number, "expected a text, a tab and its translation")
             yield source, rest[0]
 
 
@@ -45,7 +45,7 @@ def _aligned(source: str, target: str, encoding: str) -> Iterator[Pair]:
             yield left, right
         elif (left or right or "").strip():
             longer, shorter = (source, target) if left else (target, source)
-            raise InputError(f"{longer}:{number}: {shorter} has no such line, so they do not align")
+            raise bad_line(longer, number, f"{shorter} has no such line, so they do not align")
 
 
 class _Cue(NamedTuple):
@@ -62,7 +62,7 @@ def _read_cues(path: str, encoding: str) -> list[_Cue]:
                 cues[-1].lines.pop()  # the number of the cue that begins here
             cues.append(_Cue(_seconds(*timing.groups()[:3]), _seconds(*timing.groups()[3:]), []))
         elif "-->" in line and line.lstrip()[0].isdigit():
-            raise InputError(f"{path}:{number}: expected times as in 00:01:02,500 --> 00:01:04,000")
+            raise bad_line(path, number, "expected times as in 00:01:02,500 --> 00:01:04,000")
         elif cues and line.strip():
             cues[-1].lines.append(_STYLING.sub("", line).strip())
     if not cues:

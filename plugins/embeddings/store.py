@@ -1,6 +1,5 @@
 """Model folders of vectors. Opening one needs neither gensim nor scikit-learn."""
 
-import os
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...pipeline.errors import InputError
-from ...pipeline.storage import MANIFEST, Arrays, Model, load_model, model_kind, save_model
+from ...pipeline.storage import Arrays, Model, load_model, model_kind, save_model
 from .bilingual import BilingualVectors
 from .foreign import read_foreign
 from .subwords import Spelling, Subwords
@@ -17,27 +16,16 @@ from .vectors import WordVectors
 
 Side = Literal["source", "target"]
 
-_MONOLINGUAL = "vectors"
-_BILINGUAL = "bilingual"
+MONOLINGUAL = "vectors"
+BILINGUAL = "bilingual"
 _VERSION = 1
-
-
-def check_output(folder: Path) -> None:
-    """Fail now, and not after training, if `folder` cannot take vectors."""
-    if (folder / MANIFEST).exists() and model_kind(folder) not in (_MONOLINGUAL, _BILINGUAL):
-        raise InputError(
-            f"{folder}: holds a model of kind {model_kind(folder)}; name another folder"
-        )
-    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(f"{nearest}: not a folder that can be written to")
 
 
 def save_vectors(vectors: WordVectors | BilingualVectors, folder: Path) -> None:
     if isinstance(vectors, BilingualVectors):
-        kind, sides = _BILINGUAL, {"source.": vectors.source, "target.": vectors.target}
+        kind, sides = BILINGUAL, {"source.": vectors.source, "target.": vectors.target}
     else:
-        kind, sides = _MONOLINGUAL, {"": vectors}
+        kind, sides = MONOLINGUAL, {"": vectors}
     settings: dict[str, Any] = {}
     arrays: Arrays = {}
     for prefix, side in sides.items():
@@ -57,9 +45,9 @@ def load_vectors(
     path = Path(path)
     if not path.is_dir():
         return read_foreign(path, encoding)
-    if model_kind(path) != _BILINGUAL:
-        return _unpack(load_model(path, _MONOLINGUAL, _VERSION), "")
-    model = load_model(path, _BILINGUAL, _VERSION)
+    if model_kind(path) != BILINGUAL:
+        return _unpack(load_model(path, MONOLINGUAL, _VERSION), "")
+    model = load_model(path, BILINGUAL, _VERSION)
     if side:
         return _unpack(model, f"{side}.")
     return BilingualVectors(_unpack(model, "source."), _unpack(model, "target."))

@@ -1,5 +1,6 @@
 """The commands that train, show and measure vectors."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -36,6 +37,13 @@ def test_train_bilingual_then_translate(malgil, tmp_path):
     malgil("train", "bilingual", "-", "--output", tmp_path, stdin=pairs)
     rows = table(malgil("vectors", "translate", tmp_path, stdin="ponte\ntreno\n"))
     assert [sorted(row[1:]) for row in rows] == [["bridge", "car", "road"], []]
+
+
+def test_another_kind_of_model_is_refused_before_training(malgil, tmp_path):
+    shutil.copytree(STORED / "vectors", tmp_path / "kept")
+    done = malgil("train", "bilingual", "missing.tsv", "--output", tmp_path / "kept", check=False)
+    assert done.returncode == 1
+    assert "kind vectors" in done.stderr
 
 
 def test_translate_backwards_and_accuracy(malgil, tmp_path):

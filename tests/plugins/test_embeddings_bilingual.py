@@ -54,11 +54,11 @@ CUE = "1\n00:00:01,000 --> 00:00:02,000\nhello\n"
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"t": "a\tb\nc,d\n"}, "t:2: expected a text, a tab"),
-        ({"a": "x\n", "b": "x\ny\n"}, "b:2: .*a has no such line"),
+        ({"t": "a\tb\nc,d\n"}, "t, line 2: expected a text, a tab"),
+        ({"a": "x\n", "b": "x\ny\n"}, "b, line 2: .*a has no such line"),
         ({"a.srt": CUE}, "two .srt files"),
         ({"a.srt": CUE, "b.srt": "hello"}, "b.srt: holds no subtitles"),
-        ({"a.srt": CUE, "b.srt": "1\n00:01 --> 00:02\nhi"}, "b.srt:2: expected times"),
+        ({"a.srt": CUE, "b.srt": "1\n00:01 --> 00:02\nhi"}, "b.srt, line 2: expected times"),
         ({"a.srt": CUE, "b.srt": CUE.replace("00:0", "01:0")}, "shown at the same time"),
     ],
 )

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from malgil.pipeline.errors import InputError
-from malgil.pipeline.storage import save_model
 from malgil.plugins.embeddings.foreign import write_word2vec
-from malgil.plugins.embeddings.store import check_output, load_bilingual, load_vectors, save_vectors
+from malgil.plugins.embeddings.store import load_bilingual, load_vectors, save_vectors
 from malgil.plugins.embeddings.vectors import WordVectors
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -65,8 +64,8 @@ def test_text_files_however_saved(tmp_path, data):
     [
         (b"", "holds no vectors"),
         (b"3 2\na 1 2\n", "promises 3 words, but 1 follow"),
-        (b"a 1 2\nb 1\n", "vectors:2: expected a word and 2 numbers"),
-        (b"a 1 2\nb 1 x\n", "vectors:2: not a word's vector"),
+        (b"a 1 2\nb 1\n", "vectors, line 2: expected a word and 2 numbers"),
+        (b"a 1 2\nb 1 x\n", "vectors, line 2: not a word's vector"),
         (b"1 2\na 1 nan\n", "the vector of 'a' is not finite"),
         ("길 1 2\n".encode("cp949"), "--encoding"),
         (b"2 2\na \x00\x00\x80?\x00", "not a whole word2vec binary file"),
@@ -76,15 +75,6 @@ def test_bad_files_name_the_cause(gensim, tmp_path, data, message):
     (tmp_path / "vectors").write_bytes(data)
     with pytest.raises(InputError, match=message):
         load_vectors(tmp_path / "vectors")
-
-
-def test_an_output_that_cannot_take_vectors_is_refused(tmp_path):
-    save_model(tmp_path / "lm", "lm", 1, {}, {})
-    with pytest.raises(InputError, match="holds a model of kind lm"):
-        check_output(tmp_path / "lm")
-    with pytest.raises(InputError, match="not a folder"):
-        check_output(tmp_path / "lm/model.json/inside")
-    check_output(tmp_path / "new/folder")
 
 
 def test_stored_vectors_still_open():

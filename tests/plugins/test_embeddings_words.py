@@ -132,7 +132,7 @@ def test_test_files_are_read_or_refused_by_line(tmp_path):
     path.write_bytes('\ufeff# one\ttwo\r\n\r\n"bus stop"\troad\t7.5\r\ncar van 3\r\n'.encode())
     assert measures.read_ratings(path) == [("bus stop", "road", 7.5), ("car", "van", 3)]
     path.write_text("car\tvan\t3\ncar\tbus\tnan\n")
-    with pytest.raises(InputError, match=r"pairs.tsv:2: 'nan' is not a score"):
+    with pytest.raises(InputError, match=r"pairs.tsv, line 2: 'nan' is not a score"):
         measures.read_ratings(path)
-    with pytest.raises(InputError, match=r"pairs.tsv:1: expected four words"):
+    with pytest.raises(InputError, match=r"pairs.tsv, line 1: expected four words"):
         measures.read_analogies(path)
