@@ -14,7 +14,8 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-from harness import MALGIL, ROAD, SHARED, cpu_seconds, kaldi, print_table, run
+from harness import MALGIL, ROAD, SHARED, cpu_seconds, print_table, run
+from rescoring import kaldi_rescore
 
 from malgil.adapters.api import Lattice, Utterance, load
 from malgil.adapters.formats import ReadOptions, read
@@ -117,16 +118,8 @@ def classic(scratch: Path) -> None:
     print_table(["classic recipe, our corpus", "surface", "action", "components", "micro F"], rows)
 
     recipe = float(re.search(r"([\d.]+) ms an utterance", log.read_text())[1])
-    rescoring = run(
-        f"{kaldi('lattice-lmrescore-kaldi-rnnlm-pruned')} --lm-scale=0.65 --acoustic-scale=0.08"
-        " --max-ngram-order=4 --lattice-compose-beam=4 --bos-symbol=9746 --eos-symbol=9747"
-        " --brk-symbol=9748 G.fst word_embedding.mat final.raw"
-        " 'ark:gunzip -c ../dev/harsh.lat.gz|' ark:- |"
-        f" {kaldi('lattice-best-path')} --acoustic-scale=0.08 ark:- ark,t:-",
-        cwd=ROAD / "kaldi_rnnlm",
-        repeat=3,
-    )
-    peers = recipe, recipe + rescoring.cpu / 600 * 1e3
+    rescoring = min(kaldi_rescore(ROAD / "dev/harsh.lat.gz", "harsh", 4)[1] for _ in range(3))
+    peers = recipe, recipe + rescoring / 600 * 1e3
     rows = zip(
         ["text to frame", "`harsh` lattice to frame"], milliseconds(PLACES), peers, strict=True
     )

@@ -1,5 +1,6 @@
 """An utterance's hypotheses as one run of tokens on flat arrays, which kernels can read."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
@@ -24,6 +25,7 @@ class Tokens(NamedTuple):
     `phone_start[t]:phone_start[t + 1]` of `phones`.
     """
 
+    unit: Unit
     first: Ints
     start: Ints
     end: Ints
@@ -62,6 +64,15 @@ def letters_of(spoken: str) -> str:
     return spoken.translate(_letter_map())
 
 
+@cache
+def token_pattern(unit: Unit) -> re.Pattern[str]:
+    """Finds the tokens that `tokenize` would. `\\w` would not: it leaves out Thai's vowel signs."""
+    edges = np.flatnonzero(np.diff(_letter_table() > 0, prepend=False, append=False))
+    ranges = [*edges.reshape(-1, 2).tolist(), (_RARE_IDEOGRAPHS, 0x110000)]
+    letter = "".join(f"{chr(low)}-{chr(end - 1)}" for low, end in ranges)
+    return re.compile(f"[{letter}]+" if unit == "word" else f"[{letter}]")
+
+
 def tokenize(texts: Sequence[str], phonemes: Sequence[Phonemes | None], unit: Unit) -> Tokens:
     sounds = [each or Phonemes(b"", ()) for each in phonemes]
     phones = np.frombuffer(bytearray().join([each.ids for each in sounds]), np.uint8)
@@ -74,7 +85,7 @@ def tokenize(texts: Sequence[str], phonemes: Sequence[Phonemes | None], unit: Un
         unit == "word",
     )
     letters = from_code_points(lowered)
-    return Tokens(first, start, end, mark, letters, points, letter_start, phones, phone_start)
+    return Tokens(unit, first, start, end, mark, letters, points, letter_start, phones, phone_start)
 
 
 @kernel

@@ -69,6 +69,12 @@ class Utterance:
     def failed(cls, id: str, error: str) -> Self:
         return cls(id, Lattice.from_texts([]), error=error)
 
+    def offsets(self, hypothesis: int, first: int, end: int) -> tuple[int, int]:
+        """Where the tokens from `first` up to `end` lie in the text of their hypothesis."""
+        tokens, spoken = self.tokens, self.hypotheses[hypothesis].spoken
+        assert tokens is not None
+        return int(spoken.starts[tokens.start[first]]), int(spoken.ends[tokens.end[end - 1] - 1])
+
     def result(self) -> Frame:
         """The frame that the stages gave, or else an empty one."""
         if self.frame and not self.error:

@@ -19,6 +19,7 @@ def train_domain(domain: str, /, *, only: Literal["spotter", "lm"] | None = None
     only
         Build just this model. The language model needs the `train` extra.
     """
+    from ...pipeline.storage import check_model_output
     from ...plugins.spotter.training.domain import Domain
     from ...plugins.spotter.training.trainer import train_spotter
 
@@ -27,6 +28,8 @@ def train_domain(domain: str, /, *, only: Literal["spotter", "lm"] | None = None
     spot = config.options("spot")
     if not spot or "model" not in spot:
         raise ConfigError(f"{config.path}: has no spot stage with a `model` to build")
+    if only != "lm":
+        check_model_output(config.resolve(spot["model"]), "spotter")
     if only != "spotter" and "lm" in config.parts:
         require("torch", "train")
         from ...plugins.lm.training.options import TrainingOptions

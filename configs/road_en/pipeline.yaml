@@ -5,7 +5,7 @@ parts:
   normalizer: english_normalizer
   phonemizer: english_g2p
 stages:
-  - {use: nbest, size: 20}
+  - {use: nbest, size: 20, sharpness: 0.5, beam: 4}
   - normalize
   - g2p
   - {use: tokenize, unit: word}

@@ -8,7 +8,7 @@ parts:
 stages:
   # The LM is sure of itself, yet misheard names hide in its runners-up: keep many, and flatten.
   - {use: rescore, beam: 16}
-  - {use: nbest, size: 20, sharpness: 0.27, beam: 4, ignore_spaces: true}
+  - {use: nbest, size: 16, sharpness: 0.27, beam: 4, ignore_spaces: true}
   - normalize
   - g2p
   - {use: tokenize, unit: character}

@@ -21,7 +21,7 @@ _ORIGIN = "origin"
 
 
 def open_index(
-    path: Path, encoding: str, normalizer: Normalizer, phonemizer: Phonemizer
+    path: Path, encoding: str | None, normalizer: Normalizer, phonemizer: Phonemizer
 ) -> PlaceIndex:
     def build() -> PlaceIndex:
         places = progress(read_places(path, encoding), f"indexing {path.name}")
@@ -43,7 +43,7 @@ def open_index(
         (folder / _ORIGIN).write_bytes(os.fsencode(path.resolve()))
         index.save(folder, source)
         _forget_deleted_lists(folder.parent)
-    except OSError as error:
+    except (OSError, InputError) as error:
         log.warning("the index of %s is not kept (%s); set MALGIL_CACHE to a folder", path, error)
     return index
 

@@ -1,6 +1,6 @@
 """What each column of the hypotheses says for each phoneme of a name."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
@@ -12,6 +12,7 @@ from .columns import align
 _LEVELS = 12
 _MAX_SURPRISE = 3.2  # so that words unlike any name do not make every name look good
 _EDGE_COST = 4.0  # a name's first and last consonants change with the words around it
+Positive = Annotated[float, msgspec.Meta(ge=0.03, le=2)]
 
 
 class Mishearing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -21,14 +22,14 @@ class Mishearing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     is reached when the share `saturation` of their phonemes is in doubt.
     """
 
-    clean: float = 0.07
-    noisy: float = 0.16
-    saturation: float = 0.06
+    clean: Positive = 0.07
+    noisy: Positive = 0.16
+    saturation: Positive = 0.06
     # Unlisted names often differ from listed ones in a syllable. Against such a look-alike, a
     # listed name has log odds `look_alike` at most, and look-alikes vary with `look_alike_spread`.
     look_alike: float = 5.5
-    look_alike_spread: float = 0.2
-    gap: float = 0.75  # the distance that a lost or added phoneme counts as
+    look_alike_spread: Positive = 0.2
+    gap: Positive = 0.75  # the distance that a lost or added phoneme counts as
 
 
 class Evidence(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -78,8 +78,7 @@ class PlaceIndex:
         return cls(**arrays)
 
     def save(self, folder: Path, source: str) -> None:
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        save_model(folder, _KIND, FORMAT_VERSION, {"source": source}, arrays)
+        save_model(folder, _KIND, FORMAT_VERSION, {"source": source}, vars(self))
 
     def record(self, entry: int) -> tuple[str, str, Place]:
         """The entry's name, the letters of its spoken form, and its row."""

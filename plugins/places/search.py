@@ -8,6 +8,7 @@ import numpy as np
 
 from ...pipeline.compiled import Bytes, Doubles, Floats, Ints, kernel
 
+SCORE, ENTRY, START, END, LOSS = range(5)  # the columns of the result
 _BINS = 64
 _NODE, _START = 0, 1
 _SCORE, _EDGE = 0, 1  # the edge is what to add to the score if the name ends here
@@ -144,11 +145,13 @@ def _rank_entries(
         for entry in range(entries[node, 0], entries[node, 1]):
             score = odds + log_prior[entry] + _nearness(coordinates[entry], lat, lon)
             row = (
-                count if count - first < _ROWS_PER_SOUND else first + rows[first:count, 0].argmin()
+                count
+                if count - first < _ROWS_PER_SOUND
+                else first + rows[first:count, SCORE].argmin()
             )
-            if score > (least if row == count else rows[row, 0]):
-                rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3] = score, entry, start, end
-                rows[row, 4] = loss
+            if score > (least if row == count else rows[row, SCORE]):
+                rows[row, SCORE], rows[row, ENTRY], rows[row, LOSS] = score, entry, loss
+                rows[row, START], rows[row, END] = start, end
                 count += row == count
     return rows[:count]
 

@@ -17,7 +17,7 @@ from ...pipeline.utterance import Position, Proposal, Utterance
 from .cache import open_index
 from .evidence import Ear, Evidence, Mishearing
 from .index import PlaceIndex
-from .search import search
+from .search import END, SCORE, START, search
 
 _MIN_SCORE = -3.5
 _RIVALS = 6  # proposals that share most of a stretch
@@ -48,7 +48,7 @@ class ProposePlaces(Stage):
         self.beam = beam
         self.mishearing = mishearing
         self.max_active = max_active
-        sources = [*((path, encoding) for path in lists), *((path, "utf-8") for path in defaults)]
+        sources = [*((path, encoding) for path in lists), *((path, None) for path in defaults)]
         self.indexes = [open_index(*source, normalizer, phonemizer) for source in sources]
         size = len(phonemizer.inventory)
         trigrams = np.zeros((size + 1, size + 1, size), np.float32)
@@ -77,7 +77,7 @@ class ProposePlaces(Stage):
             return
         matches = [self._match(index, evidence, context.position) for index in indexes]
         if context.places:
-            matches[0][:, 0] += _OWN_BONUS
+            matches[0][:, SCORE] += _OWN_BONUS
         rows = np.concatenate(matches)
         kept, spans = _choose(rows, evidence.middle, tokens.first)
         owners = np.repeat(np.arange(len(matches)), [len(each) for each in matches])[kept].tolist()
@@ -89,11 +89,11 @@ class ProposePlaces(Stage):
             name, letters, place = indexes[owner].record(int(entry))
             found.append(Proposal(name, letters, place, score, how.look_alike - slope * loss, each))
         # A name on several lists adds up their odds, but the row is the user's, not ours.
-        preferred: dict[str, Proposal] = {}
+        preferred: dict[str, int] = {}
         for at in sorted(range(len(found)), key=owners.__getitem__):
-            first = preferred.setdefault(found[at].letters, found[at])
-            if first is not found[at]:
-                found[at] = found[at]._replace(name=first.name, place=first.place)
+            first = preferred.setdefault(found[at].letters, at)
+            if owners[first] != owners[at]:
+                found[at] = found[at]._replace(name=found[first].name, place=found[first].place)
         utterance.proposals = found
 
     def _match(self, index: PlaceIndex, evidence: Evidence, position: Position | None) -> Doubles:
@@ -105,7 +105,12 @@ class ProposePlaces(Stage):
             index.entries,
             index.log_prior,
             index.coordinates,
-            *evidence[:-2],
+            evidence.gain,
+            evidence.edge_gain,
+            evidence.skip,
+            evidence.drop,
+            evidence.begin,
+            evidence.finish,
             float(lat),
             float(lon),
             self.beam,
@@ -119,13 +124,13 @@ def _choose(rows: Doubles, middle: Ints, first: Ints) -> tuple[Ints, Ints]:
     """The rows worth proposing, best first, and their tokens in each hypothesis."""
     kept = np.empty(len(rows), np.int32)
     count = 0
-    for row in np.argsort(-rows[:, 0], kind="mergesort"):
-        score, start, end = rows[row, 0], rows[row, 2], rows[row, 3]
+    for row in np.argsort(-rows[:, SCORE], kind="mergesort"):
+        score, start, end = rows[row, SCORE], rows[row, START], rows[row, END]
         rivals = 0
         for other in kept[:count]:
-            shared = min(end, rows[other, 3]) - max(start, rows[other, 2])
-            if shared > 0.7 * max(end - start, rows[other, 3] - rows[other, 2]):
-                rivals += _RIVALS if rows[other, 0] - score > _MARGIN else 1
+            shared = min(end, rows[other, END]) - max(start, rows[other, START])
+            if shared > 0.7 * max(end - start, rows[other, END] - rows[other, START]):
+                rivals += _RIVALS if rows[other, SCORE] - score > _MARGIN else 1
         if rivals < _RIVALS:
             kept[count] = row
             count += 1
@@ -134,6 +139,6 @@ def _choose(rows: Doubles, middle: Ints, first: Ints) -> tuple[Ints, Ints]:
         for hypothesis in range(len(first) - 1):
             columns = middle[first[hypothesis] : first[hypothesis + 1]]
             for side in range(2):
-                offset = np.searchsorted(columns, rows[kept[at], 2 + side])
+                offset = np.searchsorted(columns, rows[kept[at], START + side])
                 spans[at, hypothesis, side] = first[hypothesis] + offset
     return kept[:count], spans

@@ -1,6 +1,6 @@
 """A trained spotter, as it is stored."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...pipeline.compiled import Doubles, Floats, Ints
 from ...pipeline.protocols import Phonemizer
 from ...pipeline.storage import load_model, save_model
+from ...pipeline.tokens import Unit
 from .views import hashed
 
 FORMAT_VERSION = 1
@@ -26,6 +27,7 @@ class Templates(msgspec.Struct, frozen=True):
 class Schema(msgspec.Struct, frozen=True):
     """What the model tells apart, and how it sees its input."""
 
+    unit: Unit
     surfaces: list[str]
     actions: list[str]
     slots: list[str]
@@ -66,5 +68,5 @@ class SpotterModel:
         return cls(msgspec.convert(settings, Schema), **arrays)
 
     def save(self, folder: Path) -> None:
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+        arrays = {name: array for name, array in vars(self).items() if name != "schema"}
         save_model(folder, _KIND, FORMAT_VERSION, msgspec.to_builtins(self.schema), arrays)

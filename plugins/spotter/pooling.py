@@ -7,7 +7,7 @@ for its own letters. The frame takes the hypothesis whose spans carry the best-s
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 
@@ -18,9 +18,12 @@ Candidate = tuple[int, int, int, int, float]  # hypothesis, first token, end tok
 
 
 class Weights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    min_confidence: float = 0.2  # a component below this is left out
-    exact: float = 2.5  # added to a name's log odds when the hypothesis spells it exactly
-    unlisted_trust: float = 0.75  # how often an unlisted value is right when hypotheses differ
+    # a component below this is left out
+    min_confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.2
+    # added to a name's log odds when the hypothesis spells it exactly
+    exact: Annotated[float, msgspec.Meta(ge=0, le=50)] = 2.5
+    # how often an unlisted value is right when hypotheses differ
+    unlisted_trust: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.75
 
 
 class Reading(NamedTuple):
@@ -104,3 +107,21 @@ def _without_overlaps(choices: list[Choice]) -> list[Choice]:
         if all(choice.end <= other.first or other.end <= choice.first for other in kept):
             kept.append(choice)
     return kept
+
+
+def namesakes(utterance: Utterance, shown: int, choice: Choice) -> list[Reading]:
+    """Places elsewhere that bear the best reading's name, each with its share of the confidence."""
+    confidence, letters, chosen = choice.readings[0]
+    if chosen is None or chosen.place.lat is None:
+        return []
+    by_site: dict[tuple[float | None, float | None], Proposal] = {}
+    for each in utterance.proposals:
+        here = each.letters == letters and tuple(each.spans[shown]) == (choice.first, choice.end)
+        if here and each.place.lat is not None:
+            by_site.setdefault((each.place.lat, each.place.lon), each)
+    odds = [math.exp(each.score - chosen.score) for each in by_site.values()]
+    return [
+        Reading(confidence * share / sum(odds), letters, each)
+        for each, share in zip(by_site.values(), odds, strict=True)
+        if each.place != chosen.place
+    ]

@@ -16,7 +16,7 @@ from ...pipeline.utterance import Proposal, Utterance
 from .classifier import pooled_logits, softmax
 from .features import build_table, compile_templates
 from .model import SpotterModel
-from .pooling import Candidate, Choice, Weights, choose
+from .pooling import Candidate, Choice, Weights, choose, namesakes
 from .spans import likely_spans
 from .vector_layers import annotators
 from .views import Sheet, Viewer, hashed
@@ -79,6 +79,8 @@ class Spot(Stage):
     def process(self, utterance: Utterance) -> None:
         tokens = utterance.tokens
         assert tokens is not None
+        if tokens.unit != self.schema.unit:
+            raise ConfigError(f"tokenize: the spotter was trained with `unit: {self.schema.unit}`")
         if tokens.first[1] == 0:
             return
         sheet, exact = self.viewer.sheet(utterance)
@@ -121,16 +123,16 @@ class Spot(Stage):
     def _component(self, utterance: Utterance, shown: int, choice: Choice) -> Component:
         tokens = utterance.tokens
         assert tokens is not None
-        hypothesis = utterance.hypotheses[shown]
-        start = int(hypothesis.spoken.starts[tokens.start[choice.first]])
-        end = int(hypothesis.spoken.ends[tokens.end[choice.end - 1] - 1])
-        heard = hypothesis.text[start:end]
+        start, end = utterance.offsets(shown, choice.first, choice.end)
+        heard = utterance.hypotheses[shown].text[start:end]
         letters = tokens.spell(choice.first, choice.end)
+        rivals = [*choice.readings[1:], *namesakes(utterance, shown, choice)]
+        rivals.sort(key=lambda reading: -reading.confidence)
         best, *others = [
             Alternative(proposal.name, round(confidence, 4), proposal.place)
             if proposal and not (proposal.letters == letters and self._is_plain_value(proposal))
             else Alternative(heard, round(confidence, 4))
-            for confidence, _, proposal in choice.readings[: 1 + _MAX_ALTERNATIVES]
+            for confidence, _, proposal in [choice.readings[0], *rivals[:_MAX_ALTERNATIVES]]
         ]
         slot = self.schema.slots[choice.slot]
         normalized = None

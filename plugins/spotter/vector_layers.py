@@ -1,15 +1,14 @@
 """Word vectors as features: near words tend to fall on the same sides of fixed planes."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from ...pipeline.protocols import Annotator, Vectors
+from ...pipeline.tokens import token_pattern
 from .views import mix
 
 _LAYERS, _BITS = 12, 6
-_WORD = re.compile(r"\w+")
 
 
 class VectorLayers:
@@ -25,7 +24,7 @@ class VectorLayers:
         self.planes = 2 * np.array(signs, np.float32) - 1
 
     def annotate(self, text: str) -> list[tuple[int, int, Sequence[str]]]:
-        words = list(_WORD.finditer(text))
+        words = list(token_pattern("word").finditer(text))
         rows = self.vectors.lookup([word[0].lower() for word in words])
         sides = (rows @ self.planes > 0).reshape(len(words), _LAYERS, _BITS)
         cells = sides @ (1 << np.arange(_BITS))

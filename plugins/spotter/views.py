@@ -24,11 +24,14 @@ TOKEN_VIEWS = (
     "inside",  # the class of that name, and where in it the token stands
     "opens",  # the best match that starts here
     "closes",  # the best match that ends here
+    "early",  # present before the first well-matched name, where the request is mostly made
 )
 MATCH_VIEWS = ("class", "score", "rough_score", "exact", "ending")
 (_TEXT, _PREFIX, _SUFFIX, _SHAPE, _MARK, _SOUND, _HEAD, _VOWEL, _TAIL) = range(9)
-(_MASKED, _INSIDE, _OPENS, _CLOSES) = range(9, 13)
+(_MASKED, _INSIDE, _OPENS, _CLOSES, _EARLY) = range(9, 14)
 _CLASS, _SCORE, _ROUGH_SCORE, _EXACT, _ENDING = range(5)
+# Small values are taken: 0 is an absent view, and 1 and 2 lie beyond a sentence's ends.
+_NONE, _FIRST_CLASS = 3, 4
 _WELL_MATCHED = 1.0
 OTHER_CLASS = "place"
 
@@ -109,6 +112,7 @@ class Viewer:
             code_points("".join([each.letters for each in proposals])),
             self.longest,
         )
+        _view_openings(views, tokens.first)
         if self.annotators:
             self._annotate(utterance, views[:, len(TOKEN_VIEWS) :])
         return Sheet(tokens.first, views, match_at, matches), exact
@@ -156,11 +160,11 @@ def _view_tokens(
         case = int(points[start] != letters[start]) + 2 * (points[end - 1] != letters[end - 1])
         row[_SHAPE] = mix(case + 4 * (48 <= letters[start] <= 57), min(end - start, 4))
         row[_MARK] = mix(1, mark[token])
-        row[_INSIDE] = row[_OPENS] = row[_CLOSES] = 3
-        sound = head = vowel = tail = 3
+        row[_INSIDE] = row[_OPENS] = row[_CLOSES] = _NONE
+        sound = head = vowel = tail = _NONE
         for phone in phones[phone_start[token] : phone_start[token + 1]]:
             sound, tail = mix(sound, sounds[phone, 1]), sounds[phone, 0]
-            if sounds[phone, 2] and vowel == 3:
+            if sounds[phone, 2] and vowel == _NONE:
                 head, vowel = sound, sounds[phone, 1]
         row[_SOUND], row[_HEAD], row[_VOWEL], row[_TAIL] = sound, head, vowel, tail
 
@@ -182,7 +186,7 @@ def _view_matches(
     exact = np.zeros((count, hypotheses), np.bool_)
     name_end = 0
     for proposal in range(count):
-        score, kind = facts[proposal, 0], int(facts[proposal, 1]) + 4
+        score, kind = facts[proposal, 0], int(facts[proposal, 1]) + _FIRST_CLASS
         name = names[name_end : name_end + int(facts[proposal, 2])]
         name_end += len(name)
         for same in range(2):
@@ -200,9 +204,9 @@ def _view_matches(
             if end - start <= longest and not match_at[start, end - start - 1]:
                 match_at[start, end - start - 1] = at
             summary = mix(kind, matches[at, _ROUGH_SCORE])
-            if views[start, _OPENS] == 3:
+            if views[start, _OPENS] == _NONE:
                 views[start, _OPENS] = summary
-            if views[end - 1, _CLOSES] == 3:
+            if views[end - 1, _CLOSES] == _NONE:
                 views[end - 1, _CLOSES] = summary
             if score + 2 * exact[proposal, hypothesis] > _WELL_MATCHED:
                 _mask(views[start:end], kind)
@@ -212,8 +216,17 @@ def _view_matches(
 @kernel
 def _mask(views: Ints, kind: int) -> None:
     for row in views:
-        if row[_INSIDE] != 3:
+        if row[_INSIDE] != _NONE:
             return
     for at in range(len(views)):
         views[at, _MASKED] = kind
         views[at, _INSIDE] = mix(kind, int(at == 0) + 2 * (at == len(views) - 1))
+
+
+@kernel
+def _view_openings(views: Ints, first: Ints) -> None:
+    for hypothesis in range(len(first) - 1):
+        early = True
+        for token in range(first[hypothesis], first[hypothesis + 1]):
+            early &= views[token, _INSIDE] == _NONE
+            views[token, _EARLY] = early

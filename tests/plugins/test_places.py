@@ -60,6 +60,13 @@ def test_the_position_chooses_among_namesakes_and_homophones(listed, position, r
     assert found.place.extra["id"] == f"near-{row}"
 
 
+def test_without_a_position_a_namesake_is_an_alternative(listed):
+    found = destination(listed, "중앙광장으로 가자")
+    (other,) = found.alternatives
+    assert {found.place.extra["id"], other.place.extra["id"]} == {"seoul", "busan"}
+    assert other.confidence == pytest.approx(found.confidence / 2, abs=0.1)
+
+
 def test_rivals_are_ranked_alternatives(parser):
     found = destination(parser, [("신촌역으로 가자", 0.0), ("신천역으로 가자", -0.1)])
     readings = [found, *found.alternatives]

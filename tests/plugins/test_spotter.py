@@ -6,7 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from malgil.adapters.api import load
+from malgil.adapters.api import Parser, load
+from malgil.pipeline.config import Config
+from malgil.pipeline.errors import ConfigError
+from malgil.pipeline.runner import Pipeline
 from malgil.plugins.spotter.spans import ADJACENT, AFTER_GAP, marginals
 
 PAPER = "여기서 잠실까지 가는데 한남대교를 거치나요?"
@@ -74,6 +77,17 @@ def test_any_input_gives_a_frame_that_keeps_the_contract(parser, hypotheses):
         assert 0 <= each.confidence <= 1
         reached = each.end
     assert frame.to_json().startswith('{"type":"frame"')
+
+
+def test_another_unit_than_the_models_is_refused():
+    parser = Parser(Pipeline(Config.find("road_ko").with_options("tokenize", {"unit": "word"})))
+    with pytest.raises(ConfigError, match="unit: character"):
+        parser.parse(PAPER)
+
+
+@pytest.mark.parametrize("text", ["길 안내 취소하지 마요", "경로는 바꾸지 말아 줘"])
+def test_a_negated_command_is_not_the_command(parser, text):
+    assert meaning(parser.parse(text))[1:] == ("deny", [])
 
 
 def test_english():

@@ -7,6 +7,7 @@ import pytest
 
 from malgil.adapters.api import Place, load
 from malgil.pipeline.errors import InputError
+from malgil.pipeline.tokens import token_pattern, tokenize
 from malgil.plugins.spotter.corpus import read_examples
 from malgil.plugins.spotter.examples import parse_markup
 from malgil.plugins.spotter.training import folder
@@ -61,7 +62,7 @@ def test_a_failed_run_leaves_the_earlier_model_and_the_next_replaces_it(tmp_path
         train_folder(read_examples(SENTENCES), model, Setup(variants=1))
     assert sorted(model.rglob("*")) == before
     train_folder(read_examples(SENTENCES), model, Setup())
-    assert understands_coffee(model) and len(list(model.iterdir())) == 2
+    assert understands_coffee(model) and len(list(model.glob("spotter-*"))) == 1
 
 
 @pytest.mark.parametrize(
@@ -145,3 +146,28 @@ def test_a_trained_spotter_takes_a_language_model_or_goes_without(tmp_path, capl
     assert stages(lm="road_ko")[:2] == ["rescore", "nbest"]
     assert stages(old_lm=tmp_path / "first_pass.arpa")[0] == "nbest"
     assert "nothing is rescored" in caplog.text
+
+
+def test_a_label_with_nothing_to_learn_from_does_not_shift_the_others(tmp_path):
+    rows = [("ask", "what time is it"), ("cheer", "👍"), ("go", "drive on"), ("stop", "pull over")]
+    train_folder([parse_markup(None, *row) for row in rows], tmp_path, Setup())
+    assert load(tmp_path).parse("what time is it").action.value == "ask"
+
+
+def test_a_users_pipeline_is_never_lost(tmp_path):
+    examples, pipeline = read_examples(SENTENCES), tmp_path / "pipeline.yaml"
+    pipeline.write_text("# mine\n")
+    with pytest.raises(InputError, match="training did not write"):
+        train_folder(examples, tmp_path, Setup(variants=1))
+    pipeline.unlink()
+    train_folder(examples, tmp_path, Setup(variants=1))
+    pipeline.write_bytes(edited := pipeline.read_bytes() + b"# my edit\n")
+    train_folder(examples, tmp_path, Setup(variants=1))
+    assert [path.read_bytes() for path in tmp_path.glob("pipeline.*.yaml")] == [edited]
+
+
+@pytest.mark.parametrize("text", ["สวัสดีครับ", "नमस्ते दुनिया", "a_b 3-4 🚗 가"])
+def test_training_splits_words_as_parsing_does(text):
+    tokens = tokenize([text], [None], "word")
+    spelled = [tokens.spell(at, at + 1) for at in range(len(tokens.start))]
+    assert token_pattern("word").findall(text) == spelled

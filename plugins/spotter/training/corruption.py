@@ -11,11 +11,9 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from ....pipeline.protocols import Phonemizer
-from ....pipeline.tokens import Unit
+from ....pipeline.tokens import Unit, letters_of, token_pattern
 from ..examples import Example
 
-_UNITS = {"word": re.compile(r"\w+"), "character": re.compile(r"\w")}
-_PUNCTUATION = re.compile(r"[^\w\s]+")
 _VOCABULARY = 3000  # a recogniser errs towards common units
 _NEIGHBOURS = 24
 _LOST, _ADDED = 0.08, 0.08  # shares of the errors
@@ -41,7 +39,7 @@ def sound_classes(phonemizer: Phonemizer | None) -> dict[str, str]:
 
 class Corrupter:
     def __init__(self, texts: Iterable[str], unit: Unit, phonemizer: Phonemizer | None) -> None:
-        self.pattern = _UNITS[unit]
+        self.pattern = token_pattern(unit)
         self.joiner = " " if unit == "word" else ""
         counts = Counter(found for text in texts for found in self.pattern.findall(text.lower()))
         units = [each for each, _ in counts.most_common()]
@@ -68,7 +66,7 @@ class Corrupter:
         pieces = []
         for text, slot in example.pieces():
             rate = error_rate * (_IN_NAMES if slot else 1)
-            plain = _PUNCTUATION.sub(" ", text.lower())
+            plain = "".join([letters_of(each) or " " for each in text])
             pieces.append((self.pattern.sub(partial(hear, rate=rate), plain), slot))
         return example.with_pieces(pieces)
 

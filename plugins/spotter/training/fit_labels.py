@@ -17,16 +17,18 @@ from ..views import Sheet
 
 _INVERSE_PENALTY = 6.0  # for a sentence without variants
 _ITERATIONS = 32
+_BALANCE = 0.5  # between counting every sentence alike (0) and every label alike (1)
 _HELD_OUT = 7  # one sentence in so many calibrates
 _FEWEST_HELD_OUT = 20
 
 
 def fit_labels(
-    sheet: Sheet, templates: Ints, tasks: Sequence[Ints], origins: Ints, min_count: int
+    sheet: Sheet, templates: Ints, tasks: Sequence[tuple[Ints, int]], origins: Ints, min_count: int
 ) -> tuple[Ints, Floats]:
     """Keys, and their weights for the labels of each task in turn.
 
-    A task has each sentence's label, or -1. `origins` says which example each is a variant of.
+    A task has each sentence's label, or -1, and the number of labels. `origins` says which
+    example each sentence is a variant of.
     """
     bounds = zip(sheet.first, sheet.first[1:], strict=False)
     each = [sentence_keys(templates, sheet.views[first:end]) for first, end in bounds]
@@ -37,19 +39,20 @@ def fit_labels(
     known = columns >= 0
     # Rare features are penalised less, as in tf-idf.
     counts = np.bincount(columns[known], minlength=len(keys))
-    rarity = np.log(1 + len(each) / counts).astype(np.float32)
+    rarity = (np.log(1 + len(each) / counts) ** 1.5 / 2).astype(np.float32)
     values = np.repeat(sizes**-0.5, sizes)[known].astype(np.float32) * rarity[columns[known]]
     starts = np.r_[0, np.cumsum(known)][np.r_[0, np.cumsum(sizes)]].astype(np.int32)
     matrix = csr_array((values, columns[known], starts), shape=(len(each), len(keys)))
-    weights = [_fit(matrix, labels, origins) for labels in progress(tasks, "surface and action")]
+    weights = [_fit(matrix, *task, origins) for task in progress(tasks, "surface and action")]
     return keys, np.hstack(weights) * rarity[:, None]
 
 
-def _fit(matrix: csr_array, labels: Ints, origins: Ints) -> Floats:
-    count = int(labels.max()) + 1
+def _fit(matrix: csr_array, labels: Ints, count: int, origins: Ints) -> Floats:
     weights = np.zeros((matrix.shape[1], count), np.float32)
-    if count < 2 or not matrix.shape[1]:
-        return weights
+    sizes = np.bincount(labels[labels >= 0], minlength=count)
+    if np.count_nonzero(sizes) < 2 or not matrix.shape[1]:
+        return weights + (sizes > 0)
+    emphasis = np.maximum(sizes, 1)[labels] ** -_BALANCE
     copies = len(origins) / len(np.unique(origins))
     # A constant feature stands in for the intercept, which would slow L-BFGS threefold.
     model = LogisticRegression(
@@ -62,9 +65,9 @@ def _fit(matrix: csr_array, labels: Ints, origins: Ints) -> Floats:
 
     def fit(rows: Flags) -> None:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model.fit(matrix[rows], labels[rows])
+            model.fit(matrix[rows], labels[rows], emphasis[rows] / emphasis[rows].mean())
         # With two labels, scikit-learn gives only the second one's weights.
-        weights[:, -len(model.coef_) :] = model.coef_.T
+        weights[:, model.classes_[-len(model.coef_) :]] = model.coef_.T
 
     sharpness = 1.0
     held = _held_out(labels, origins)

@@ -2,9 +2,12 @@
 
 import csv
 import io
+import logging
 import os
+import re
 import shutil
 import uuid
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +27,10 @@ from .domain import Domain
 from .recipe import Recipe
 from .trainer import train_spotter
 
+log = logging.getLogger(__name__)
 _RUN_PREFIX = "spotter-"
+_RUNS = _RUN_PREFIX + "[0-9a-f]" * 8
+_RUN_NAME = re.compile(_RUNS.encode())
 _VALUES_FILE = "values.csv"
 _UNSPACED = ("ja", "zh", "th", "lo", "km", "my")
 # Beside a base's thousands of sentences, a user's few are repeated up to about this many.
@@ -50,10 +56,11 @@ def train_folder(
         raise InputError("there is no sentence to train on")
     if setup.base and setup.base not in shipped_names():
         raise InputError(f"--base {setup.base}: choose {', '.join(shipped_names())}")
+    _check_output(output)
     base = Domain.find(setup.base) if setup.base else None
     config = base.config if base else _bare_config(setup.language or _language_of(examples))
     config = _with_setup(replace(config, path=output / PIPELINE_FILE), setup)
-    values = [*_values_of(examples), *known]
+    values = [each for each in (*_values_of(examples), *known) if _can_be_listed(each)]
     recipe = base.recipe if base else Recipe(unlisted=0.1)
     recipe = msgspec.structs.replace(
         recipe,
@@ -79,13 +86,21 @@ def train_folder(
     except BaseException:
         shutil.rmtree(run, ignore_errors=True)
         raise
-    for earlier in set(output.glob(_RUN_PREFIX + "[0-9a-f]" * 8)) - {run}:
+    for earlier in set(output.glob(_RUNS)) - {run}:
         shutil.rmtree(earlier, ignore_errors=True)
+
+
+def _check_output(output: Path) -> None:
+    if output.exists() and not output.is_dir():
+        raise InputError(f"{output}: is a file; --output names a folder")
+    if (output / PIPELINE_FILE).exists() and not any(output.glob(_RUNS)):
+        raise InputError(f"{output}: holds a {PIPELINE_FILE} that training did not write")
 
 
 def _language_of(examples: Sequence[Example]) -> str:
     letters = [each for example in examples[:1000] for each in example.text if each.isalpha()]
-    scripts = {"ko": ("가", "힣"), "zh": ("぀", "鿿"), "th": ("ก", "๛")}
+    # Kana lie just before the ideographs, and Japanese is handled exactly as Chinese is.
+    scripts = {"ko": ("가", "힣"), "zh": ("ぁ", "鿿"), "th": ("ก", "๛")}
     for language, (low, high) in scripts.items():
         if sum(low <= each <= high for each in letters) > 0.3 * len(letters):
             return language
@@ -102,7 +117,7 @@ def _bare_config(language: str) -> Config:
                 "spot": {"use": "spot"},
                 "dialogue": {
                     "use": "dialogue",
-                    "wording": (config.options("dialogue") or {})["wording"],
+                    "wording": (config.options("dialogue") or {}).get("wording"),
                 },
             }
             stages = [
@@ -129,11 +144,14 @@ def _values_of(examples: Sequence[Example]) -> list[Place]:
     uses: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for example in examples:
         for slot, value in example.values():
-            if len(value) <= MAX_NAME_CHARACTERS and value.strip():
-                uses["".join(value.lower().split())].append((value.strip(), slot))
+            uses["".join(value.lower().split())].append((value.strip(), slot))
     return [
         Place(*Counter(each).most_common(1)[0][0], popularity=len(each)) for each in uses.values()
     ]
+
+
+def _can_be_listed(value: Place) -> bool:
+    return all(0 < len(name) <= MAX_NAME_CHARACTERS for name in (value.name, *value.aliases))
 
 
 def _write_values(values: Sequence[Place], path: Path) -> None:
@@ -147,8 +165,13 @@ def _write_values(values: Sequence[Place], path: Path) -> None:
 
 def _write_config(config: Config) -> None:
     document = {"language": config.language, "parts": config.parts, "stages": config.stages}
+    text = yaml.safe_dump(document, allow_unicode=True, sort_keys=False, default_flow_style=None)
+    if config.path.exists():
+        earlier = config.path.read_bytes()
+        if _RUN_NAME.sub(b"", earlier) != _RUN_NAME.sub(b"", text.encode()):
+            kept = config.path.with_suffix(f".{zlib.crc32(earlier):08x}.yaml")
+            with atomic_file(kept) as stream:
+                stream.write(earlier)
+            log.warning("the earlier %s differs, and is kept as %s", PIPELINE_FILE, kept)
     with atomic_file(config.path) as stream:
-        text = yaml.safe_dump(
-            document, allow_unicode=True, sort_keys=False, default_flow_style=None
-        )
         stream.write(text.encode())

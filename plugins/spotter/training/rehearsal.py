@@ -19,6 +19,7 @@ from .substitution import Substituter
 
 _POSTERIORS = (0.5, 0.3, 0.2)  # of a misheard variant's hypotheses
 _SHARED_ERRORS = 0.6  # the share of their errors that they all make
+_FRAGILITY = {"character": 1.0, "word": 1.6}
 _UNPUNCTUATED = 0.4  # how often a well-heard variant loses its case and punctuation
 
 
@@ -72,7 +73,7 @@ class Rehearser:
             said = self.spoken(self.substituter.vary(example, random) if varied else example)
             heard = [said]
             if variant and random.random() < recipe.corrupted:
-                rate = recipe.error_rate * random.random()
+                rate = recipe.error_rate * _FRAGILITY[self.unit] * random.random()
                 common = self.corrupter.spoil(said, rate * _SHARED_ERRORS, random)
                 rate *= 1 - _SHARED_ERRORS
                 heard = [self.corrupter.spoil(common, rate, random) for _ in _POSTERIORS]

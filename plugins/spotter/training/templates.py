@@ -91,6 +91,8 @@ _WORDS = Templates(
         "suffix[0]",
         "sound[0]",
         "text[0] text[2]",
+        "text[0] early[0]",
+        "prefix[0] early[0]",
         "text[last]",
         "mark[last]",
     ],

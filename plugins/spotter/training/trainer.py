@@ -64,7 +64,10 @@ def train_spotter(
         compile_templates(templates, viewer.names)
         for templates in (schema.templates.sentence, schema.templates.token, schema.templates.span)
     )
-    tasks = [np.array(each, np.int32) for each in (lessons.surfaces, lessons.actions)]
+    tasks = [
+        (np.array(lessons.surfaces, np.int32), len(schema.surfaces)),
+        (np.array(lessons.actions, np.int32), len(schema.actions)),
+    ]
     # The more variants there are, the more rare features are accidents of one.
     min_count = min(2 + len(lessons.actions) // 20_000, 5)
     origins = np.array(lessons.origins, np.int32)
@@ -97,6 +100,7 @@ def _schema(examples: Sequence[Example], rehearser: Rehearser, layers: list[str]
     values = [value for example in examples for _, value in rehearser.spoken(example).values()]
     lengths = [len(rehearser.corrupter.pattern.findall(value)) for value in values]
     return Schema(
+        unit=rehearser.unit,
         surfaces=sorted({example.surface for example in examples if example.surface}),
         actions=sorted({example.action for example in examples}),
         slots=sorted({span.slot for example in examples for span in example.spans}),

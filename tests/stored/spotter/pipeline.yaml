@@ -3,13 +3,13 @@ parts:
   normalizer: {use: english_normalizer}
   phonemizer: {use: english_g2p}
 stages:
-- {use: nbest, size: 20}
+- {use: nbest, size: 20, sharpness: 0.5, beam: 4}
 - {use: normalize}
 - {use: g2p}
 - {use: tokenize, unit: word}
 - use: places
-  defaults: [spotter-dcd16659/values.csv]
-- {use: spot, model: spotter-dcd16659}
+  defaults: [spotter-a5ece980/values.csv]
+- {use: spot, model: spotter-a5ece980}
 - use: dialogue
   wording:
     before: [um, uh, er, oh, well, okay, ok, 'yes', yeah, 'no', just, maybe, a, an,
