@@ -29,6 +29,9 @@ stages:
       category: search_place
       preference: change_route
     picked_slot: destination
+    picked_slots: {search_route: destination, add_via: via, change_route: via, confirm_route: via,
+                   search_address: place, search_place: place, ask_traffic: place}
+    blank_labels: [other, fragment]
     wording:
       before: [음, 어, 아, 그, 저, 저기, 거기, 네, 예, 응, 그럼, 그러면, 그냥, 일단, 뭐, 그러니까, 뭐더라]
       after: [요, 이요, 야, 이야, 예요, 이에요, 입니다, 인데, 인데요, 이지, 지, 죠, 로, 으로, 쪽, 방향, 방면, 근처,
@@ -50,4 +53,5 @@ stages:
       counters: [번, 번째]
       pronouns: [거, 꺼, 것, 걸, 껄, 게, 곳, 데, 장소]
       corrections: [아니, 말고, 아니고, 아니라]
-      negations: [싫, 빼고, 별로, 말자, 가지 마, 안 가, 안 갈]
+      negations: [싫, 빼고, 별로, 말자, 가지 마, 안 가, 안 갈, 피해, 몰라, 모르, 글쎄, 없어, 없는데, 잠깐, 잠시만,
+                  됐어, 다시, 뭐라고]
