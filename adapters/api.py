@@ -96,7 +96,10 @@ def load(
             found = found.with_options("rescore", rescoring)
         else:
             log.warning("%s: no language model, so nothing is rescored; give --lm", config)
-    return Parser(Pipeline(found))
+    pipeline = Pipeline(found)
+    if not any("frame" in stage.gives for _, stage in pipeline.stages):
+        log.warning("%s: no stage gives a frame, so each will be empty; add spot", found.path)
+    return Parser(pipeline)
 
 
 def _with_lm(config: Config, lm: str | Path) -> Config:

@@ -25,6 +25,19 @@ class _Document(msgspec.Struct, forbid_unknown_fields=True):
     parts: dict[str, str | Entry] = {}
 
 
+class _Loader(yaml.CSafeLoader):
+    """Refuses a repeated key, whose first value PyYAML would drop in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in seen:
+                cause = f"the key {key.value!r} is repeated"
+                raise yaml.MarkedYAMLError(problem=cause, problem_mark=key.start_mark)
+            seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
 def shipped_folder() -> Path:
     return Path(str(files("malgil.configs")))
 
@@ -52,7 +65,7 @@ def yaml_errors(path: Path) -> Iterator[None]:
 
 def read_yaml(path: Path, encoding: str | None = None) -> Any:
     with yaml_errors(path):
-        return yaml.load("\n".join(read_lines(path, encoding)), yaml.CSafeLoader)
+        return yaml.load("\n".join(read_lines(path, encoding)), _Loader)
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Reading users' files, and writing ours so that a crash never leaves half of one."""
 
+import errno
 import glob
 import gzip
 import io
@@ -118,18 +119,30 @@ def check_replaceable(option: str, output: Path | None, inputs: Iterable[Path]) 
 
 
 @contextmanager
+def naming_full_disk(path: str | Path) -> Iterator[None]:
+    """The system's error for a write that does not fit names no file."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) and not error.filename:
+            error.filename = str(path)
+        raise
+
+
+@contextmanager
 def atomic_file(path: str | Path) -> Iterator[io.BufferedWriter]:
     """Write a file that appears whole or not at all."""
     target = Path(path)
     if is_stream(target):
-        with target.open("ab") as stream:  # /dev/stdout may be a log that the shell appends to
+        # /dev/stdout may be a log that the shell appends to.
+        with naming_full_disk(path), target.open("ab") as stream:
             yield stream
         return
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     scratch = scratch_name(target)
     try:
-        with scratch.open("wb") as stream:
+        with naming_full_disk(path), scratch.open("wb") as stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())

@@ -18,6 +18,8 @@ _NAME_IT = (
 )
 _SEPARATORS = ",\t;"
 _ALIAS_SEPARATOR = re.compile(r"[|;]")
+_COMMA = re.compile(r"(?<!\d),|,(?!\d)")  # but not that of 1,000
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _COLUMNS = {name: name for name in ("name", "kind", "lat", "lon", "aliases", "popularity")} | {
     "latitude": "lat",
     "longitude": "lon",
@@ -31,6 +33,7 @@ def read_places(path: Path, encoding: str | None = None) -> Iterator[Place]:
     header_line, separator, columns = _find_header(lines, path)
     ended = (line + "\n" for line in lines)  # or a break inside a cell would join two words
     rows = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
+    line = header_line + 1  # on which the row starts
     try:
         for row in rows:
             cells = [cell.strip() for cell in row]
@@ -38,9 +41,15 @@ def read_places(path: Path, encoding: str | None = None) -> Iterator[Place]:
                 raise ValueError(f"more cells than the header's {len(columns)}; quote the name")
             # Lists that were pasted together repeat their header.
             if any(cells) and _columns(cells) != columns:
-                yield _place({key: cell for key, cell in zip(columns, cells, strict=False) if cell})
-    except (ValueError, csv.Error) as error:
-        raise bad_line(path, header_line + rows.line_num, error) from error
+                named = {key: cell for key, cell in zip(columns, cells, strict=False) if cell}
+                if separator == ";":
+                    _check_popularity(named)
+                yield _place(named)
+            line = header_line + rows.line_num + 1
+    except csv.Error as error:
+        raise bad_line(path, line, f"a quote is misplaced or never closed ({error})") from error
+    except ValueError as error:
+        raise bad_line(path, line, error) from error
 
 
 def is_place_list(name: str, lines: Iterable[str]) -> bool:
@@ -70,11 +79,24 @@ def _find_header(lines: Iterator[str], path: Path) -> tuple[int, str, list[str]]
     raise InputError(f"{path}: no header with a `name` column in the first {_TITLE_LINES} lines")
 
 
+def _aliases(cell: str) -> list[str]:
+    return (_ALIAS_SEPARATOR if _ALIAS_SEPARATOR.search(cell) else _COMMA).split(cell)
+
+
+def _check_popularity(cells: dict[str, str]) -> None:
+    """Spreadsheets part cells by semicolons where the comma is decimal and 1.200 is 1200."""
+    cell = cells.get("popularity", "")
+    if _THOUSANDS.fullmatch(cell) and "." not in cells.get("lat", ""):
+        raise ValueError(
+            f"popularity is {cell!r}, whose dot may mark thousands; leave such dots out"
+        )
+
+
 def _place(cells: dict[str, str]) -> Place:
     if "name" not in cells:
         raise ValueError("the name is empty")
     name = " ".join(cells.pop("name").split())
-    written = _ALIAS_SEPARATOR.split(cells.pop("aliases")) if "aliases" in cells else []
+    written = _aliases(cells.pop("aliases")) if "aliases" in cells else []
     aliases = tuple(" ".join(words) for words in map(str.split, written) if words)
     if max(map(len, chain([name], aliases))) > MAX_NAME_CHARACTERS:
         raise ValueError(f"a name is longer than {MAX_NAME_CHARACTERS} characters")

@@ -35,6 +35,12 @@ class Phonemizer(Protocol):
 
 
 @runtime_checkable
+class LanguageModel(Protocol):
+    def score(self, sentences: Sequence[str]) -> NDArray[np.float64]:
+        """Each whole sentence's log probability (natural, so higher is better), with its end."""
+
+
+@runtime_checkable
 class Vectors(Protocol):
     dimensions: int
 

@@ -61,3 +61,5 @@ def test_a_missing_extra_gives_the_command_that_installs_it(monkeypatch):
         MissingExtra, match=r'torch is not installed: run pip install "\.\[train\]"'
     ):
         require("torch", "train")
+    with pytest.raises(MissingExtra, match=r"or pip install sounddevice .* torch transformers$"):
+        require("torch", "whisper")

@@ -68,6 +68,8 @@ def open_journal(output: Path) -> Iterator[Journal]:
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise MalgilError(f"{output}: another run is writing it") from error
+        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            raise MalgilError(f"{output}: {error}; make room, and run again to resume") from error
         raise MalgilError(f"{path}: {error}; remove it to start afresh") from error
     finally:
         if not worth_keeping:

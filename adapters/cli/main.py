@@ -44,6 +44,12 @@ def _load_what_is_listed(arguments: list[str]) -> None:
             _ = group[name]
 
 
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
+
+
 def main() -> int:
     # Start-up makes many objects and frees few; collecting among them costs a tenth of a second.
     gc.set_threshold(100_000)
@@ -66,6 +72,6 @@ def main() -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except (MalgilError, OSError) as error:
-        print(f"malgil: error: {error}", file=sys.stderr)
+        print(f"malgil: error: {_cause(error)}", file=sys.stderr)
         return 1
     return status

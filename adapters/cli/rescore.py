@@ -11,6 +11,7 @@ from cyclopts import Parameter
 from ...pipeline.errors import InputError
 from ..batch import BatchOptions, Work, run_batch
 from .options import InputOptions
+from .outputs import check_output
 
 if TYPE_CHECKING:
     from ...pipeline.utterance import Utterance
@@ -60,7 +61,7 @@ class RescoreOptions(InputOptions):
         if config := Config.shipping_lm(self.lm):
             path = config.resolve(config.parts["lm"]["path"])
             normalizer = normalizer or config.parts["normalizer"]["use"]
-        lm = load_lm(path, self.encoding)
+        lm = load_lm(path)
         settings = default_settings(lm).with_file(self.settings)
         settings = settings.changed(
             acoustic_scale=self.acoustic_scale,
@@ -73,7 +74,7 @@ class RescoreOptions(InputOptions):
             breadth=self.breadth,
             paths=self.paths,
         )
-        old_lm = load_lm(self.old_lm, self.encoding) if self.old_lm else None
+        old_lm = load_lm(self.old_lm) if self.old_lm else None
         return Rescorer(lm, old_lm, PARTS.load(normalizer)() if normalizer else None), settings
 
 
@@ -111,6 +112,7 @@ def rescore(
 
     if options.lm is None and (options.old_lm or options.settings):
         raise InputError("--old-lm and --settings need a new language model: name it with --lm")
+    check_output("--output", batch.output, options=options)
     results = replace(results, to=results.to or format_of(batch.output))  # type: ignore[arg-type]
     reading = replace(options.read_options(), keep_ids=options.lm is None)
     return run_batch(inputs, reading, partial(make_work, options, results), batch)

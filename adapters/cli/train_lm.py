@@ -38,7 +38,7 @@ def train_lm(
     from ...plugins.lm.training.train import train_language_model
     from ..formats.vocabulary import SymbolTable
 
-    symbols = SymbolTable.load(words, options.encoding) if words else None
+    symbols = SymbolTable.load(words) if words else None
     inputs = None
     if vectors:
         from ...plugins.embeddings.store import load_vectors

@@ -2,14 +2,17 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 from cyclopts import Parameter
 
-from ...pipeline.errors import InputError
+from ...pipeline.errors import InputError, bad_line
 from ...pipeline.files import read_lines
+from ...pipeline.pictures import check_picture
+from .outputs import check_distinct, check_output
 from .rescore import RescoreOptions
 
 if TYPE_CHECKING:
@@ -48,9 +51,15 @@ def tune(
     """
     from ...plugins.lm import surface, tuning
     from ..formats import read
+    from ..formats.inputs import files_named
 
+    files = [*files_named(inputs), *([references] if references else [])]
+    # Settings may be tuned further in place.
+    check_output("--output", output, files, replace(options, settings=None))
+    check_output("--plot", plot, files, options)
+    check_distinct(output, plot)
     if plot:
-        surface.check_plot(plot)
+        check_picture(plot)
     said = _references([references] if references else inputs, options.encoding, not references)
     rescorer, start = options.load()
     lattices, texts, failures = [], [], 0
@@ -83,7 +92,7 @@ def _references(paths: Sequence[str | Path], encoding: str, json_only: bool) -> 
             if line.strip():
                 id, text = _reference(line, f"{path}, line {number}", number)
                 if said.setdefault(id, text) != text:
-                    raise InputError(f"{path}, line {number}: a second reference for {id}")
+                    raise bad_line(path, number, f"a second reference for {id}")
     return said
 
 

@@ -9,7 +9,8 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter, validators
 
-from ...pipeline.files import check_replaceable, read_lines
+from ...pipeline.files import read_lines
+from ...pipeline.pictures import check_picture
 from ...pipeline.storage import check_model_output
 from ...plugins.embeddings import measures
 from ...plugins.embeddings.bilingual import Retrieval
@@ -25,6 +26,7 @@ from ...plugins.embeddings.store import (
     save_vectors,
 )
 from ...plugins.embeddings.vectors import Match
+from .outputs import check_output
 
 log = logging.getLogger(__name__)
 app = App(
@@ -43,7 +45,7 @@ Ranking = Annotated[
     Retrieval,
     Parameter(help="csls marks down hubs; informed also weighs frequency and like spelling."),
 ]
-Encoding = Annotated[str, Parameter(help="Encoding of the text that is read, such as cp949.")]
+Encoding = Annotated[str, Parameter(help="Encoding of the words or tests, such as cp949.")]
 
 _BATCH = 256
 
@@ -62,7 +64,7 @@ def near(
 
     Example: `echo 고속도로 | malgil vectors near ko-vectors`
     """
-    vectors = load_monolingual(model, side, encoding)
+    vectors = load_monolingual(model, side)
     _answer(lambda words: vectors.nearest(words, count), scores, encoding)
 
 
@@ -119,7 +121,7 @@ def similarity(
     Example: `malgil vectors similarity en-vectors ws353.tsv men3000.tsv`
     """
     ratings = {test: measures.read_ratings(test, encoding) for test in tests}
-    vectors = load_monolingual(model, side, encoding)
+    vectors = load_monolingual(model, side)
     _report({str(test): measures.similarity(vectors, ratings[test]) for test in tests})
 
 
@@ -132,7 +134,7 @@ def analogies(
     Example: `malgil vectors analogies en-vectors questions-words.txt`
     """
     questions = {test: measures.read_analogies(test, encoding) for test in tests}
-    vectors = load_monolingual(model, side, encoding)
+    vectors = load_monolingual(model, side)
     _report({str(test): measures.analogies(vectors, questions[test]) for test in tests})
 
 
@@ -173,8 +175,9 @@ def plot(model: Model, /, *, output: Path, encoding: Encoding = "utf-8") -> None
     output
         The picture to write: .png, .svg or .pdf.
     """
+    check_picture(output)
     words = list(dict.fromkeys(filter(None, _read_words(encoding))))
-    matrix = load_vectors(model, encoding=encoding).lookup(words)
+    matrix = load_vectors(model).lookup(words)
     known = [at for at, vector in enumerate(matrix) if vector.any()]
     if unknown := [word for word, vector in zip(words, matrix, strict=True) if not vector.any()]:
         log.warning("left out, without a vector: %s", ", ".join(unknown))
@@ -189,7 +192,6 @@ def convert(
     output: Path,
     to: Literal["text", "binary", "folder"] = "text",
     side: Language = "source",
-    encoding: Encoding = "utf-8",
 ) -> None:
     """Write vectors in word2vec's text or binary format, or as one of our folders.
 
@@ -204,7 +206,7 @@ def convert(
     """
     if to == "folder":
         check_model_output(output, MONOLINGUAL)
-        save_vectors(load_monolingual(model, side, encoding), output)
+        save_vectors(load_monolingual(model, side), output)
     else:
-        check_replaceable("--output", output, [model])
-        write_word2vec(load_monolingual(model, side, encoding), output, binary=to == "binary")
+        check_output("--output", output, [model])
+        write_word2vec(load_monolingual(model, side), output, binary=to == "binary")

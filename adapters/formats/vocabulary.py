@@ -31,9 +31,9 @@ class SymbolTable(Symbols):
     """A decoder's `words.txt`: labels are its ids. An unused id has an empty name."""
 
     @classmethod
-    def load(cls, path: str | Path, encoding: str | None = None) -> Self:
+    def load(cls, path: str | Path) -> Self:
         names: dict[int, str] = {}
-        for number, line in enumerate(read_lines(path, encoding), 1):
+        for number, line in enumerate(read_lines(path), 1):
             if row := _ROW.fullmatch(line):
                 if names.setdefault(int(row[2]), row[1]) != row[1]:
                     raise bad_line(path, number, f"id {row[2]} has two symbols")

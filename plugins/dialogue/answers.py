@@ -25,17 +25,15 @@ def listed_name(
     utterance: Utterance, text: str, slot: str, phrasebook: Phrasebook
 ) -> Component | None:
     """The best proposed place that is all that the text says."""
-    texts, tokens = [each.text for each in utterance.hypotheses], utterance.tokens
-    if tokens is None or text not in texts:
+    texts = [each.text for each in utterance.hypotheses]
+    if utterance.tokens is None or text not in texts:
         return None
     at = texts.index(text)
-    spoken = utterance.hypotheses[at].spoken
     for proposal in sorted(utterance.proposals, key=lambda each: -each.score):
         first, last = proposal.spans[at]
         if proposal.score < _MIN_SCORE or first >= last:
             continue
-        start = int(spoken.starts[tokens.start[first]])
-        end = int(spoken.ends[tokens.end[last - 1] - 1])
+        start, end = utterance.offsets(at, first, last)
         if phrasebook.is_bare(text, (start, end)):
             confidence = round(1 / (1 + math.exp(-proposal.score)), 4)
             heard = text[start:end]

@@ -10,6 +10,7 @@ from typing import IO
 
 import numpy as np
 
+from ...pipeline.files import naming_full_disk
 from .segment import cut_ending, language_of, learn_stems
 
 _COUNTING_BLOCK = 1 << 22
@@ -33,7 +34,7 @@ class Spool:
 
 @contextmanager
 def open_spool() -> Iterator[Spool]:
-    with tempfile.TemporaryFile() as file:
+    with naming_full_disk(tempfile.gettempdir()), tempfile.TemporaryFile() as file:
         yield Spool(file)
 
 

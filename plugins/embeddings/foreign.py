@@ -22,16 +22,16 @@ _BINARY = re.compile(rb"\d+ \d+\n[^ \n]+ (?![-+.\d\teEnaif ]+(\r?\n|$))")
 _FIELD_GAP = re.compile("[ \t]+")  # other kinds of space may be part of a word
 
 
-def read_foreign(path: Path, encoding: str = "utf-8") -> WordVectors:
+def read_foreign(path: Path) -> WordVectors:
     """Read a file, gzipped or not, in whichever of the formats its first bytes show."""
     with open_bytes(path) as stream:
         start = stream.read(256)
     if start.startswith(_FASTTEXT_MAGIC):
-        vectors = _read_fasttext(path, encoding)
+        vectors = _read_fasttext(path)
     elif _BINARY.match(start):
-        vectors = _read_binary(path, encoding)
+        vectors = _read_binary(path)
     else:
-        vectors = _read_text(path, encoding)
+        vectors = _read_text(path)
     if (broken := np.flatnonzero(~np.isfinite(vectors.matrix).all(axis=1))).size:
         raise InputError(f"{path}: the vector of {vectors.words[broken[0]]!r} is not finite")
     return vectors
@@ -46,11 +46,11 @@ def _collect(path: Path, entries: Iterable[tuple[str, Matrix]]) -> WordVectors:
     return WordVectors(list(first), np.stack(list(first.values())), counts_from_ranks(len(first)))
 
 
-def _read_text(path: Path, encoding: str) -> WordVectors:
+def _read_text(path: Path) -> WordVectors:
     """With a header of two counts, as word2vec and fastText write it, or without, as GloVe does."""
     promised, dimensions = None, None
     entries = []
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    for number, line in enumerate(read_lines(path), 1):
         if not line.strip():
             continue
         if dimensions is None and (header := _HEADER.fullmatch(line)):
@@ -80,22 +80,22 @@ _GENSIM_ERRORS = (
 )
 
 
-def _read_binary(path: Path, encoding: str) -> WordVectors:
+def _read_binary(path: Path) -> WordVectors:
     keyed = require("gensim.models", "train").KeyedVectors
     try:
         # word2vec's own tool cuts long words in the middle of a character.
         read = keyed.load_word2vec_format(
-            str(path.resolve()), binary=True, encoding=encoding, unicode_errors="replace"
+            str(path.resolve()), binary=True, unicode_errors="replace"
         )
     except _GENSIM_ERRORS as error:
         raise InputError(f"{path}: not a whole word2vec binary file ({error})") from error
     return _collect(path, ((word, read[word]) for word in read.key_to_index))
 
 
-def _read_fasttext(path: Path, encoding: str) -> WordVectors:
+def _read_fasttext(path: Path) -> WordVectors:
     fasttext = require("gensim.models.fasttext", "train")
     try:
-        read = fasttext.load_facebook_vectors(str(path.resolve()), encoding)
+        read = fasttext.load_facebook_vectors(str(path.resolve()))
     except _GENSIM_ERRORS as error:
         raise InputError(f"{path}: not a whole, unquantised fastText model ({error})") from error
     words, counts = list(read.index_to_key), read.expandos["count"].astype(np.int64)

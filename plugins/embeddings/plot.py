@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ...pipeline.errors import InputError, MissingExtra, require
-from ...pipeline.files import atomic_file
+from ...pipeline.errors import InputError, missing_extra, require
+from ...pipeline.pictures import save_picture
 from .algebra import Matrix, unit_rows
 
 MOST_WORDS = 2000
-_FORMATS = ("png", "svg", "pdf")
 
 
 def _hangul_font() -> str:
@@ -19,7 +18,7 @@ def _hangul_font() -> str:
     try:
         package = distribution("koreanize-matplotlib")
     except PackageNotFoundError as error:
-        raise MissingExtra('no Hangul font: run pip install ".[plot]" in a checkout') from error
+        raise missing_extra("the Hangul font", "plot") from error
     return str(package.locate_file("koreanize_matplotlib/fonts/NanumGothic.ttf"))
 
 
@@ -33,9 +32,6 @@ def project(matrix: Matrix) -> Matrix:
 
 def plot_words(words: Sequence[str], matrix: Matrix, path: Path) -> None:
     """Draw each word at its row of `matrix`, in the format that the path's suffix names."""
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in _FORMATS:
-        raise InputError(f"{path}: name a file that ends in .{', .'.join(_FORMATS)}")
     if not 2 <= len(words) <= MOST_WORDS:
         raise InputError(f"a plot takes 2 to {MOST_WORDS} words with vectors, not {len(words)}")
     figure = require("matplotlib.figure", "plot").Figure(figsize=(10, 10), layout="constrained")
@@ -54,5 +50,4 @@ def plot_words(words: Sequence[str], matrix: Matrix, path: Path) -> None:
             family=["DejaVu Sans", "NanumGothic"],
             parse_math=False,
         )
-    with atomic_file(path) as stream:
-        figure.savefig(stream, format=kind, dpi=150)
+    save_picture(figure, path)

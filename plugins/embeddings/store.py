@@ -35,16 +35,14 @@ def save_vectors(vectors: WordVectors | BilingualVectors, folder: Path) -> None:
     save_model(folder, kind, _VERSION, settings, arrays)
 
 
-def load_vectors(
-    path: Path, side: Side | None = None, encoding: str = "utf-8"
-) -> WordVectors | BilingualVectors:
+def load_vectors(path: Path, side: Side | None = None) -> WordVectors | BilingualVectors:
     """Open one of our folders, or a word2vec or fastText file.
 
     A bilingual folder gives the words of both languages, unless `side` names one.
     """
     path = Path(path)
     if not path.is_dir():
-        return read_foreign(path, encoding)
+        return read_foreign(path)
     if model_kind(path) != BILINGUAL:
         return _unpack(load_model(path, MONOLINGUAL, _VERSION), "")
     model = load_model(path, BILINGUAL, _VERSION)
@@ -53,8 +51,8 @@ def load_vectors(
     return BilingualVectors(_unpack(model, "source."), _unpack(model, "target."))
 
 
-def load_monolingual(path: Path, side: Side = "source", encoding: str = "utf-8") -> WordVectors:
-    vectors = load_vectors(path, side, encoding)
+def load_monolingual(path: Path, side: Side = "source") -> WordVectors:
+    vectors = load_vectors(path, side)
     assert isinstance(vectors, WordVectors)
     return vectors
 

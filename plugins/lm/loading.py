@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...pipeline.compiled import Doubles
 from ...pipeline.errors import ModelError
-from ...pipeline.language_model import LanguageModel
+from ...pipeline.protocols import LanguageModel
 from ...pipeline.storage import MANIFEST
 from .settings import Settings
 
@@ -17,8 +17,8 @@ _HUGGING_FACE_FILE = "config.json"
 class StoredModel:
     """A model on disk: our own folder, an ARPA file, or a Hugging Face causal LM's folder."""
 
-    def __init__(self, path: Path, encoding: str = "utf-8") -> None:
-        self.path, self.encoding = path, encoding
+    def __init__(self, path: Path) -> None:
+        self.path = path
         if not path.exists():
             raise ModelError(f"{path}: no such language model")
         if path.is_dir() and not any((path / n).is_file() for n in (MANIFEST, _HUGGING_FACE_FILE)):
@@ -31,7 +31,7 @@ class StoredModel:
         if not self.path.is_dir():
             from .arpa import read_arpa
 
-            vocabulary, ngrams = read_arpa(self.path, self.encoding)
+            vocabulary, ngrams = read_arpa(self.path)
             return TokenModel(vocabulary, ngrams=ngrams)
         if (self.path / MANIFEST).is_file():
             return TokenModel.load(self.path)
@@ -43,8 +43,8 @@ class StoredModel:
         return self.model.score(sentences)
 
 
-def load_lm(path: Path, encoding: str = "utf-8") -> StoredModel:
-    return StoredModel(Path(path), encoding)
+def load_lm(path: Path) -> StoredModel:
+    return StoredModel(Path(path))
 
 
 def opened(lm: LanguageModel) -> LanguageModel:

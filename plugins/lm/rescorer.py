@@ -12,9 +12,8 @@ import numpy as np
 
 from ...pipeline.compiled import Doubles, kernel
 from ...pipeline.errors import InputError
-from ...pipeline.language_model import LanguageModel
 from ...pipeline.lattice import Lattice
-from ...pipeline.protocols import Normalizer
+from ...pipeline.protocols import LanguageModel, Normalizer
 from ...pipeline.search import Paths, k_best, prune
 from ...pipeline.symbols import Symbols
 from ...pipeline.utterance import Utterance

@@ -5,8 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...pipeline.language_model import LanguageModel
-from ...pipeline.protocols import Normalizer
+from ...pipeline.protocols import LanguageModel, Normalizer
 from ...pipeline.stage import Stage
 from ...pipeline.utterance import Utterance
 from .loading import default_settings, load_lm
@@ -29,7 +28,6 @@ class Rescore(Stage):
         lm: LanguageModel,
         old_lm: Path | None = None,
         settings: Path | None = None,
-        encoding: str = "utf-8",
         normalizer: Normalizer | None = None,
         lm_weight: Weight | None = None,
         old_weight: Weight | None = None,
@@ -42,7 +40,7 @@ class Rescore(Stage):
         max_arcs: int | None = None,
     ) -> None:
         self.lm, self.normalizer = lm, normalizer
-        self.old_lm = load_lm(old_lm, encoding) if old_lm else None
+        self.old_lm = load_lm(old_lm) if old_lm else None
         self.settings = (
             default_settings(lm)
             .with_file(settings)

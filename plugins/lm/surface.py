@@ -5,19 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ...pipeline.errors import InputError, require
-from ...pipeline.files import atomic_file
+from ...pipeline.errors import require
+from ...pipeline.pictures import save_picture
 from .tuning import Tuned
 
 _STEPS = 21
-_FORMATS = ("png", "svg", "pdf")
-
-
-def check_plot(path: Path) -> None:
-    """Fail before the tuning, and not after it."""
-    require("matplotlib", "plot")
-    if path.suffix[1:].lower() not in _FORMATS:
-        raise InputError(f"--plot {path}: the name must end in .{', .'.join(_FORMATS)}")
 
 
 def plot_surface(tuned: Tuned, path: Path) -> None:
@@ -43,5 +35,4 @@ def plot_surface(tuned: Tuned, path: Path) -> None:
     axes = figure.add_subplot(xlabel=name.replace("_", " "), ylabel="LM weight")
     figure.colorbar(axes.pcolormesh(others, weights, rates, cmap="viridis_r"), label="WER %")
     axes.plot(getattr(best, name), best.lm_weight, "r+", markersize=14)
-    with atomic_file(path) as stream:
-        figure.savefig(stream, format=path.suffix[1:].lower())
+    save_picture(figure, path)

@@ -38,6 +38,16 @@ def _files(tmp_path, monkeypatch):
         ("parse said.txt --config my.yaml --output poi.csv", "is also an input"),
         ("parse said.txt --model model --output model/model.json", "is also an input"),
         ("parse said.txt --output poi.csv/frames", "poi.csv: not a folder"),
+        ("rescore said.txt --words words.txt --output words.txt", "is also an input"),
+        ("rescore said.txt --lm model --output model/model.json", "is also an input"),
+        ("tune said.txt --ref words.txt --lm model --output words.txt", "is also an input"),
+        ("tune said.txt --lm model --output a.svg --plot a.svg", "two outputs"),
+        ("train lm said.txt --output model", "kind toy, not language-model"),
+        ("train lm said.txt --output said.txt", "is a file"),
+        ("train vectors said.txt --output model", "kind toy, not vectors"),
+        ("train bilingual said.txt --output model", "kind toy, not bilingual"),
+        ("vectors convert model --output model/model.json", "is also an input"),
+        ("vectors plot model --output said.txt", "must end in .png"),
         ("eval said.txt --words words.txt --report words.txt", "is also an input"),
         ("convert said.txt --words words.txt --to nbest -o words.txt", "is also an input"),
         ("convert said.txt --to kaldi -o new --write-words ./new", "two outputs"),
@@ -56,7 +66,8 @@ def test_an_earlier_output_is_replaced_even_in_a_models_folder():
     assert '"text":"가자"' in Path("model/frames").read_text("utf-8")
 
 
-def test_a_shipped_name_gives_way_to_the_users_folder():
+def test_a_shipped_name_gives_way_to_the_users_folder(caplog):
     Path("model").rename("road_en")
     assert run("parse --text home --model ./road_en --output frames") == 0
     assert '"action":null' in Path("frames").read_text()
+    assert "road_en/pipeline.yaml: no stage gives a frame" in caplog.text

@@ -58,6 +58,12 @@ def test_bad_yaml_is_named_by_its_line(assemble):
     assert "\n" not in str(caught.value)
 
 
+@pytest.mark.parametrize("text", ["stages: []\nstages: [nbest]", "stages:\n- {use: a, use: b}"])
+def test_a_repeated_key_is_refused(assemble, text):
+    with pytest.raises(InputError, match=r"pipeline\.yaml, line 3: .*key '\w+' is repeated"):
+        assemble("language: ko\n" + text)
+
+
 def test_a_config_from_notepad_works(assemble):
     pipeline = assemble("\ufefflanguage: ko\r\n" + PARTS + "stages:\r\n- nbest\r\n- normalize\r\n")
     assert pipeline.run(heard("3시"))[0].hypotheses[0].spoken.text == "세 시"

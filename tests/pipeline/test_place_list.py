@@ -45,6 +45,18 @@ def test_a_line_break_inside_a_name_is_a_space(tmp_path):
     assert read(tmp_path, saved) == [Place("Moon Farm", aliases=("Old Barn", "Dairy"))]
 
 
+@pytest.mark.parametrize(
+    ("cell", "aliases"),
+    [
+        ("별빛팜, 별농원,별", ("별빛팜", "별농원", "별")),
+        ("1,000 Islands", ("1,000 Islands",)),
+        ("Paris, Texas|", ("Paris, Texas",)),
+    ],
+)
+def test_commas_part_aliases_that_nothing_else_parts(tmp_path, cell, aliases):
+    assert read(tmp_path, f'name,aliases\n곳,"{cell}"\n') == [Place("곳", aliases=aliases)]
+
+
 @pytest.mark.parametrize("encoding", ["cp949", "utf-16"])
 def test_another_encoding_is_asked_for_by_name(tmp_path, encoding):
     with pytest.raises(InputError, match=r"--places-encoding.*--encoding"):
@@ -60,7 +72,8 @@ def test_another_encoding_is_asked_for_by_name(tmp_path, encoding):
         ("name,lat,lon\n잠실,37.5,\n", ", line 2: give both"),
         ("name,kind\n잠실,area\n,area\n", ", line 3: the name is empty"),
         ("name,kind\n잠실, 송파,area\n", ", line 2: more cells"),
-        ('name,kind\n"잠실,area\n신촌,area\n', ", line 3: unexpected end"),
+        ('name,kind\n"잠실,area\n신촌,area\n', ", line 2: a quote is misplaced or never closed"),
+        ("name;lat;lon;popularity\n잠실;37,5;127,1;1.200\n", ", line 2: .*may mark thousands"),
         ("name,NAME\n가,나\n", ", line 1: two columns are named name"),
         ("name\n" + "가" * 201, ", line 2: a name is longer than 200"),
     ],

@@ -31,7 +31,7 @@ def test_a_full_disk_leaves_the_earlier_model(tmp_path, monkeypatch, writes_that
         if next(room, None) is None:
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+    with monkeypatch.context() as patch, pytest.raises(OSError, match=f"No space.*{tmp_path}"):
         patch.setattr(os, "fsync", fsync)
         save(tmp_path, 2)
     assert (load_model(tmp_path, "toy", 1).arrays["weights"] == 1).all()

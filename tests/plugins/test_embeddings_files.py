@@ -67,7 +67,7 @@ def test_text_files_however_saved(tmp_path, data):
         (b"a 1 2\nb 1\n", "vectors, line 2: expected a word and 2 numbers"),
         (b"a 1 2\nb 1 x\n", "vectors, line 2: not a word's vector"),
         (b"1 2\na 1 nan\n", "the vector of 'a' is not finite"),
-        ("길 1 2\n".encode("cp949"), "--encoding"),
+        ("길 1 2\n".encode("cp949"), "convert it to UTF-8"),
         (b"2 2\na \x00\x00\x80?\x00", "not a whole word2vec binary file"),
     ],
 )

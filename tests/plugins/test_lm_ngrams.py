@@ -48,25 +48,24 @@ LOG10_SCORES = {
 }
 
 
-def arpa(tmp_path, data, encoding="utf-8"):
+def arpa(tmp_path, data):
     (tmp_path / "lm.arpa").write_bytes(data)
-    return load_lm(tmp_path / "lm.arpa", encoding)
+    return load_lm(tmp_path / "lm.arpa")
 
 
 @pytest.mark.parametrize(
-    ("data", "encoding"),
+    "data",
     [
-        (ARPA.encode(), "utf-8"),
-        (gzip.compress(ARPA.encode()), "utf-8"),
-        (ARPA.replace("\n", "\r\n").encode("utf-8-sig"), "utf-8"),
-        (ARPA.replace("\n", " \n\n").encode(), "utf-8"),
-        (unicodedata.normalize("NFD", ARPA).encode(), "utf-8"),
-        (ARPA.encode("cp949"), "cp949"),
+        ARPA.encode(),
+        gzip.compress(ARPA.encode()),
+        ARPA.replace("\n", "\r\n").encode("utf-8-sig"),
+        ARPA.replace("\n", " \n\n").encode(),
+        unicodedata.normalize("NFD", ARPA).encode(),
     ],
-    ids=["plain", "gzip", "windows", "blanks", "nfd", "cp949"],
+    ids=["plain", "gzip", "windows", "blanks", "nfd"],
 )
-def test_arpa_backs_off_as_worked_by_hand(tmp_path, data, encoding):
-    scores = arpa(tmp_path, data, encoding).score(list(LOG10_SCORES))
+def test_arpa_backs_off_as_worked_by_hand(tmp_path, data):
+    scores = arpa(tmp_path, data).score(list(LOG10_SCORES))
     assert scores / math.log(10) == pytest.approx(list(LOG10_SCORES.values()), abs=1e-6)
 
 

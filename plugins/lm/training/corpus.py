@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ....pipeline.files import naming_full_disk
 from ..vocabulary import BOUNDARY, Vocabulary
 
 Tokens = NDArray[np.int32]  # whole sentences, each followed by BOUNDARY
@@ -76,7 +77,7 @@ def write_corpus(
     lengths, owners = [0], []
     counts = np.zeros((len(sources), len(vocabulary)))
     digest = hashlib.sha256("\n".join(vocabulary.tokens).encode())
-    with path.open("wb") as file:
+    with naming_full_disk(path), path.open("wb") as file:
         for number, sentences in enumerate(sources):
             for run in encode(sentences, vocabulary):
                 file.write(run.data)

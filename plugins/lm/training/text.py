@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from ....pipeline.errors import InputError
+from ....pipeline.errors import InputError, bad_line
 from ....pipeline.files import read_lines
 from .options import TrainingOptions
 
@@ -64,8 +64,6 @@ class TrainingText:
         for number, line in enumerate(read_lines(path, self.encoding), 1):
             words = line.split()
             if len(line) > _LONGEST_WORD and max(map(len, words), default=0) > _LONGEST_WORD:
-                raise InputError(
-                    f"{path}, line {number}: a word has over {_LONGEST_WORD} characters"
-                )
+                raise bad_line(path, number, f"a word has over {_LONGEST_WORD} characters")
             if words:
                 yield words

@@ -11,7 +11,7 @@ import numpy as np
 from ....pipeline.compiled import Ints
 from ....pipeline.errors import InputError, require
 from ....pipeline.protocols import Vectors
-from ....pipeline.storage import MANIFEST, model_kind
+from ....pipeline.storage import check_model_output
 from ....pipeline.symbols import Symbols
 from ..model import KIND, TokenModel, Weights
 from ..ngram import NO_NGRAMS
@@ -52,8 +52,7 @@ def train_language_model(
     run is killed, the same call goes on from its last checkpoint.
     """
     options = options or TrainingOptions()
-    if (output / MANIFEST).exists() and (kind := model_kind(output)) != KIND:
-        raise InputError(f"{output}: holds a model of kind {kind}; name another folder")
+    check_model_output(output, KIND)
     if _NETWORKS[options.kind]:
         _check_device(options.device)
     if symbols is not None and options.sentencepiece:
