@@ -7,6 +7,8 @@ for its own letters. The frame takes the hypothesis whose spans carry the best-s
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
+from itertools import pairwise
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -22,8 +24,8 @@ class Weights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     min_confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.2
     # added to a name's log odds when the hypothesis spells it exactly
     exact: Annotated[float, msgspec.Meta(ge=0, le=50)] = 2.5
-    # how often an unlisted value is right when hypotheses differ
-    unlisted_trust: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.75
+    # how often an unlisted value is right when hypotheses differ on it
+    unlisted_trust: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.6
 
 
 class Reading(NamedTuple):
@@ -55,13 +57,19 @@ def choose(
         odds = math.exp(min(proposal.score, 200.0))
         for (first, end), same in zip(proposal.spans.tolist(), spelled, strict=True):
             named[first, end].append((proposal, odds * math.exp(weights.exact) if same else odds))
-    trust = 1.0 if len(posteriors) == 1 else weights.unlisted_trust
+    texts = [tokens.spell(*bounds) for bounds in pairwise(tokens.first.tolist())]
+
+    @cache
+    def trust_in(heard: str) -> float:
+        agreement = sum(p for p, text in zip(posteriors, texts, strict=True) if heard in text)
+        return weights.unlisted_trust + (1 - weights.unlisted_trust) * min(agreement, 1.0) ** 4
 
     pooled: dict[tuple[int, str], float] = defaultdict(float)
     own: dict[tuple[int, int, str], float] = defaultdict(float)
     ballots = []
     for hypothesis, first, end, slot, chance in candidates:
         heard = tokens.spell(first, end)
+        trust = trust_in(heard)
         votes = {heard: trust}
         sources: dict[str, Proposal] = {}
         total = 1.0
