@@ -158,7 +158,9 @@ def _write_values(values: Sequence[Place], path: Path) -> None:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["name", "kind", "aliases", "popularity"])
-    writer.writerows([v.name, v.kind, "|".join(v.aliases), v.popularity] for v in values)
+    writer.writerows(
+        [v.name, v.kind, "".join(f"{a}|" for a in v.aliases), v.popularity] for v in values
+    )
     with atomic_file(path) as stream:
         stream.write(text.getvalue().encode())
 
