@@ -34,7 +34,8 @@ import numba  # noqa: E402, F401 (imported first, so that it is not instrumented
 # Numba cannot compile instrumented functions.
 WITH_KERNELS = [
     *(f"malgil.pipeline.{name}" for name in ("lattice", "search", "words", "consensus")),
-    *(f"malgil.adapters.formats.{name}" for name in ("scanning", "slf_links", "writers.kaldi")),
+    "malgil.pipeline.scanning",
+    *(f"malgil.adapters.formats.{name}" for name in ("fields", "slf_links", "writers.kaldi")),
     *(f"malgil.adapters.formats.kaldi.{name}" for name in ("arcs", "binary", "text")),
 ]
 with atheris.instrument_imports(["malgil"], WITH_KERNELS if MODE == "compiled" else []):

@@ -21,6 +21,7 @@ Flags = NDArray[np.bool_]
 Numbers = NDArray[Any]  # for a kernel that is compiled for several types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+REORDER_SUMS = {"reassoc", "contract", "nsz", "arcp"}  # fastmath that still honours NaN and inf
 _NEWEST_TESTED_NUMBA = (0, 68)
 
 
@@ -58,7 +59,7 @@ def kernel(function: Function) -> Function:
 
 def vector_kernel(function: Function) -> Function:
     """A `kernel` whose sums may be reordered, which lets dot products use SIMD."""
-    return _compile(function, {"reassoc", "contract", "nsz", "arcp"})
+    return _compile(function, REORDER_SUMS)
 
 
 def code_points(text: str) -> Ints:

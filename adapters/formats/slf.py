@@ -13,7 +13,7 @@ from ...pipeline.errors import InputError
 from ...pipeline.lattice import Lattice
 from ...pipeline.utterance import Utterance
 from . import slf_links as field
-from .scanning import distinct_fields, words_of
+from .fields import distinct_fields, words_of
 from .slf_header import Header, take_header, unquote
 from .slf_links import Body, parse_body
 from .source import Head, Source

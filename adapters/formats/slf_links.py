@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...pipeline.compiled import Bytes, Doubles, Ints, kernel
-from .scanning import NEWLINE, SPACE, scan_real, skip_blanks
+from ...pipeline.scanning import NEWLINE, SPACE, scan_real, skip_blanks
 
 # A row of numbers and a row of bounds describe each node or link.
 ID, TIME, START, END, ACOUSTIC, LANGUAGE, PRONUNCIATION, POSTERIOR = range(8)

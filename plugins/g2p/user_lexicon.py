@@ -9,6 +9,8 @@ from ...pipeline.files import read_lines
 from .hangul import compose, split
 from .rules import NEUTRAL
 
+_SEPARATORS = "\t;,"  # a row is parted by the first of these that it has
+
 
 class UserLexicon:
     """Rows of `word<TAB>pronunciation[|alternative]`. A later row replaces an earlier one."""
@@ -45,7 +47,12 @@ def _rows(path: Path, encoding: str) -> Iterator[tuple[str, list[str]]]:
     for number, line in enumerate(read_lines(path, encoding), 1):
         if not line.strip() or line.startswith("#"):
             continue
-        word, said, *_ = (" ".join(field.strip('"').split()) for field in f"{line}\t".split("\t"))
+        separator = next((each for each in _SEPARATORS if each in line), "\t")
+        word, said, *rest = (
+            " ".join(field.strip(' "').split()) for field in f"{line}{separator}".split(separator)
+        )
+        if not (word or said or any(rest)):  # a spreadsheet's blank row
+            continue
         if not re.fullmatch("[가-힣 ]+\t[가-힣 |]+", f"{word}\t{said}"):
             raise bad_line(
                 path, number, "expected a word, a tab and its pronunciation, both in Hangul"

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from ...pipeline.compiled import Bytes, Ints, Longs, kernel
-from ...pipeline.errors import InputError
-from ...pipeline.files import open_bytes
+from ...pipeline.errors import InputError, bad_line
+from ...pipeline.files import NOT_UTF8, open_bytes
+from ...pipeline.scanning import SPACE, field_end, scan_real, skip_blanks
 from ...pipeline.symbols import WORD_START
 from .ngram import (
     EMPTY_KEY,
@@ -23,9 +24,7 @@ from .ngram import (
 from .vocabulary import BOUNDARY, MAX_ORDER, RESERVED, UNKNOWN, Vocabulary
 
 _HEADER = re.compile(rb"\\data\\\s+((?:ngram\s+\d+\s*=\s*\d{1,15}\s+)+)")
-_SPACE, _NEWLINE, _BACKSLASH = ord(" "), ord("\n"), ord("\\")
-_MINUS, _PLUS, _POINT, _ZERO, _E, _I = map(ord, "-+.0ei")
-_LOWER_CASE = 0x20
+_BACKSLASH = ord("\\")
 _LN_10 = math.log(10)
 _START = -1  # <s>, which shares BOUNDARY with </s> once its place in the n-gram is checked
 _NEVER = 99.0  # what toolkits write for minus log10 of zero
@@ -37,8 +36,8 @@ _FAULTS = (
 )
 
 
-def read_arpa(path: Path, encoding: str = "utf-8") -> tuple[Vocabulary, Ngrams]:
-    data = _read_as_utf8(path, encoding)
+def read_arpa(path: Path) -> tuple[Vocabulary, Ngrams]:
+    data = _read_utf8(path)
     header = _HEADER.search(data)
     if not header:
         raise InputError(f"{path}: not an ARPA language model: it has no \\data\\ header")
@@ -62,18 +61,20 @@ def read_arpa(path: Path, encoding: str = "utf-8") -> tuple[Vocabulary, Ngrams]:
             fault, at = _read_section(text, title.end(), order, count, table, words, spans)
         if fault:
             line = data.count(b"\n", 0, at) + 1
-            raise InputError(f"{path}, line {line}: {_FAULTS[fault].format(order=order)}")
+            raise bad_line(path, line, _FAULTS[fault].format(order=order))
     names = b"\n".join([data[start:end] for start, end in spans.tolist() if end]).decode()
     tokens = [*RESERVED, *filter(None, unicodedata.normalize("NFC", names).split("\n"))]
     return _vocabulary(tokens, table), table
 
 
-def _read_as_utf8(path: Path, encoding: str) -> bytes:
+def _read_utf8(path: Path) -> bytes:
     with open_bytes(path) as stream:
-        try:
-            return stream.read().decode(encoding).encode()
-        except (UnicodeError, LookupError) as error:
-            raise InputError(f"{path}: not {encoding} text; name its --encoding") from error
+        data = stream.read()
+    try:
+        data.decode()
+    except UnicodeError as error:
+        raise InputError(f"{path}: {NOT_UTF8}") from error
+    return data
 
 
 def _vocabulary(tokens: list[str], table: Ngrams) -> Vocabulary:
@@ -100,50 +101,22 @@ def _word_key(text: Bytes, start: int, end: int) -> int:
 @kernel
 def _next_field(text: Bytes, at: int) -> tuple[int, int]:
     """The start and end of the next field on this line; they are equal if there is none."""
-    while at < len(text) and text[at] <= _SPACE and text[at] != _NEWLINE:
-        at += 1
-    end = at
-    while end < len(text) and text[end] > _SPACE:
-        end += 1
-    return at, end
-
-
-@kernel
-def _digits(text: Bytes, at: int, end: int, value: float) -> tuple[float, int]:
-    while at < end and _ZERO <= text[at] < _ZERO + 10:
-        value, at = 10 * value + (text[at] - _ZERO), at + 1
-    return value, at
-
-
-@kernel
-def _sign(text: Bytes, at: int, end: int) -> tuple[float, int]:
-    if at < end and (text[at] == _MINUS or text[at] == _PLUS):
-        return (-1.0 if text[at] == _MINUS else 1.0), at + 1
-    return 1.0, at
+    start = skip_blanks(text, at, len(text))
+    return start, field_end(text, start, len(text))
 
 
 @kernel
 def _cost(text: Bytes, start: int, end: int) -> float:
     """A written log10 value as a natural cost, or NaN if it is no number."""
-    sign, start = _sign(text, start, end)
-    if sign < 0 and start < end and text[start] | _LOWER_CASE == _I:
-        return _NEVER * _LN_10
-    value, at = _digits(text, start, end, 0.0)
-    exponent = 0.0
-    if at < end and text[at] == _POINT:
-        value, after = _digits(text, at + 1, end, value)
-        exponent, at = at + 1 - after, after
-    if start < at < end and text[at] | _LOWER_CASE == _E:
-        exponent_sign, at = _sign(text, at + 1, end)
-        written, at = _digits(text, at, end, 0.0)
-        exponent += exponent_sign * written
-    value *= 10.0 ** int(max(-300.0, min(exponent, 300.0)))
-    return -sign * min(value, _NEVER) * _LN_10 if start < at == end else np.nan
+    value, stop = scan_real(text, start, end)
+    if stop < end or not value < np.inf:
+        return np.nan
+    return -max(-_NEVER, min(value, _NEVER)) * _LN_10
 
 
 @kernel
 def _skip_blank(text: Bytes, at: int) -> int:
-    while at < len(text) and text[at] <= _SPACE:
+    while at < len(text) and text[at] <= SPACE:
         at += 1
     return at
 

@@ -4,7 +4,7 @@ from typing import Any, cast
 
 import numba
 
-from ...pipeline.compiled import Function
+from ...pipeline.compiled import REORDER_SUMS, Function
 
 _OPTIONS: dict[str, Any] = {
     "_nrt": False,
@@ -12,7 +12,7 @@ _OPTIONS: dict[str, Any] = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
     "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    "fastmath": REORDER_SUMS,
 }
 
 

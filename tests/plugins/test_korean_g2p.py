@@ -107,9 +107,11 @@ def test_alternatives_are_bounded():
     assert len(G2P.pronunciations("회계 뒷길 " * 100)) == 32
 
 
-def test_a_users_lexicon_wins_and_still_meets_its_neighbours(tmp_path):
+@pytest.mark.parametrize("separator", ["\t", ",", "; "])
+def test_a_users_lexicon_wins_and_still_meets_its_neighbours(tmp_path, separator):
     path = tmp_path / "mine.tsv"
-    path.write_text("\ufeff# mine\r\n\r\n일산\t일산\r\n달맞이 꽃\t달마지꼳|달마지꼭\r\n", "utf-8")
+    rows = "\ufeff# mine\r\n\t\r\n일산\t일산\r\n달맞이 꽃\t달마지꼳|달마지꼭\r\n"
+    path.write_text(rows.replace("\t", separator), "utf-8")
     mine = KoreanG2p([path])
     assert say("일산에 달맞이 꽃이 일상", mine) == "일사네 달마지 꼬치 일쌍"
     assert [as_hangul("달맞이 꽃", each) for each in mine.pronunciations("달맞이 꽃")] == [

@@ -79,7 +79,7 @@ def test_an_unknown_word_pays_for_its_length_even_without_unk(tmp_path):
     ("data", "message"),
     [
         (b"hello", "not an ARPA"),
-        (ARPA.encode("cp949"), "--encoding"),
+        (ARPA.encode("cp949"), "convert it to UTF-8"),
         (ARPA[: ARPA.index("-0.3\t가자")].encode(), "line 18: .*2-grams"),
         (ARPA.replace("2=3", "2=2").encode(), "line 18: .*2-grams"),
         (ARPA.replace("-0.4\t", "x\t").encode(), "line 17: expected"),

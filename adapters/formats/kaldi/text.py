@@ -7,17 +7,10 @@ import numpy as np
 from ....pipeline.compiled import Bytes, Ints, kernel
 from ....pipeline.errors import InputError
 from ....pipeline.lattice import Lattice
+from ....pipeline.scanning import NEWLINE, field_end, scan_real, skip_blanks, whole_integer
 from ....pipeline.symbols import Symbols
+from ..fields import distinct_fields, words_of
 from ..limits import MAX_ARCS
-from ..scanning import (
-    NEWLINE,
-    distinct_fields,
-    field_end,
-    scan_real,
-    skip_blanks,
-    whole_integer,
-    words_of,
-)
 from ..source import KALDI_ACOUSTIC_SCALE, Source
 from ..streams import Window
 from ..vocabulary import Vocabulary
