@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from .errors import InputError
+from .lattice import Lattice
 from .search import k_best
 from .speech import Spoken
 from .stage import Stage
@@ -36,15 +37,19 @@ class NBest(Stage):
         self.max_characters = max_characters
 
     def process(self, utterance: Utterance) -> None:
-        paths = k_best(utterance.lattice, self.size, ignore_spaces=self.ignore_spaces)
-        longest = max(map(len, paths.texts))
+        texts, posteriors = self._draw(utterance.lattice)
+        longest = max(map(len, texts))
         if longest > self.max_characters:
             raise InputError(f"{longest} characters are over the limit of {self.max_characters}")
-        excess = self.sharpness * (paths.costs - paths.costs[0])
-        weights = np.exp(-excess[excess <= self.beam])
         utterance.hypotheses = [
             Hypothesis(text, posterior, Spoken.unchanged(text))
-            for text, posterior in zip(
-                paths.texts, (weights / weights.sum()).tolist(), strict=False
-            )
+            for text, posterior in zip(texts, posteriors, strict=True)
         ]
+
+    def _draw(self, lattice: Lattice) -> tuple[list[str], list[float]]:
+        if lattice.is_single_path:
+            return [lattice.symbols.text(lattice.label.tolist())], [1.0]
+        paths = k_best(lattice, self.size, ignore_spaces=self.ignore_spaces)
+        excess = self.sharpness * (paths.costs - paths.costs[0])
+        weights = np.exp(-excess[excess <= self.beam])
+        return paths.texts[: len(weights)], (weights / weights.sum()).tolist()

@@ -23,6 +23,7 @@ _KIND = "place index"
 _KIND_GROWTH = 0.4
 # However short a list is, most of what is said is not on it.
 _HIGHEST_LOG_PRIOR = -5.0
+_LEAST_WEIGHT = 0.02
 _RECORD = msgspec.msgpack.Decoder(tuple[str, str, Place])
 
 
@@ -91,6 +92,8 @@ def _log_priors(kinds: list[str | None], popularity: Floats) -> Floats:
     weights = np.array([sizes[kind] for kind in kinds], np.float64) ** (_KIND_GROWTH - 1)
     if (known := popularity[popularity > 0]).size:
         weights *= np.fmax(popularity, known.min())
+        # Even the least popular name must stay within the search's beam when it is heard clearly.
+        weights = np.maximum(weights, _LEAST_WEIGHT * weights.mean())
     log_prior = np.minimum(np.log(weights / weights.sum()), _HIGHEST_LOG_PRIOR)
     return np.asarray(log_prior, np.float32)
 

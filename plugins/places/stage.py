@@ -22,6 +22,7 @@ from .search import END, SCORE, START, search
 _MIN_SCORE = -3.5
 _RIVALS = 6  # proposals that share most of a stretch
 _MARGIN = 8.0  # how far below the best of them a rival may be
+_NARROWING = 0.4  # hypotheses that agree hide no badly misheard name, so the beam shrinks
 _OWN_BONUS = 1.0  # the driver's own 집 comes before any list's
 
 
@@ -113,7 +114,7 @@ class ProposePlaces(Stage):
             evidence.finish,
             float(lat),
             float(lon),
-            self.beam,
+            self.beam * (evidence.spread / self.mishearing.noisy) ** _NARROWING,
             self.max_active,
             _MIN_SCORE,
         )

@@ -67,6 +67,14 @@ def test_without_a_position_a_namesake_is_an_alternative(listed):
     assert other.confidence == pytest.approx(found.confidence / 2, abs=0.1)
 
 
+def test_popularity_decides_between_homophones_yet_hides_no_name(tmp_path):
+    path = tmp_path / "places.csv"
+    path.write_text("name,popularity\n금노리,3\n금로리,9000000000\n별마루,1\n", "utf-8")
+    parser = load(places=[path])
+    assert destination(parser, "금 놀이로 가자").value == "금로리"
+    assert destination(parser, "별마루로 가자").place.name == "별마루"
+
+
 def test_rivals_are_ranked_alternatives(parser):
     found = destination(parser, [("신촌역으로 가자", 0.0), ("신천역으로 가자", -0.1)])
     readings = [found, *found.alternatives]
