@@ -11,6 +11,8 @@ import os
 import re
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -129,7 +131,7 @@ def classic(scratch: Path) -> None:
     )
 
 
-def million(scratch: Path) -> None:
+def write_million(path: Path) -> None:
     """The real list, filled up with names that join one name's start to another's end."""
     real, random = list(read_places(PLACES)), Random(0)
     rows = {place.name: (place.kind, place.lat, place.lon) for place in real}
@@ -137,35 +139,38 @@ def million(scratch: Path) -> None:
         first, second = random.choices(real, k=2)
         name = first.name.split()[-1][: random.randint(2, 4)] + second.name[-random.randint(2, 5) :]
         rows.setdefault(name, (second.kind, random.uniform(34, 38), random.uniform(126, 129)))
-    large = scratch / "million.csv"
-    with large.open("w", encoding="utf-8", newline="") as file:
-        table = [("name", "kind", "lat", "lon"), *((name, *row) for name, row in rows.items())]
-        csv.writer(file).writerows(table)
-    del rows, table
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerow(["name", "kind", "lat", "lon"])
+        csv.writer(file).writerows((name, *row) for name, row in rows.items())
+
+
+def million(scratch: Path) -> None:
+    # A child's peak memory counts its parent's, so this process stays small until the runs end.
+    lists = {"75,849": PLACES, "1,000,000": scratch / "million.csv"}
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(write_million, lists["1,000,000"]).result()
     os.environ["MALGIL_CACHE"] = str(scratch / "cache")
-    load()
+    command = [*MALGIL, "parse", ROAD / "dev/harsh.lat.gz", *LATTICES]
+    run(command)
+    runs = [[run([*command, "--places", path]) for _ in range(2)] for path in lists.values()]
     bare = cpu_seconds(load)
-    results = []
-    for name, path in [("75,849", PLACES), ("1,000,000", large)]:
-        command = [*MALGIL, "parse", ROAD / "dev/harsh.lat.gz", *LATTICES, "--places", path]
-        first, later = run(command), run(command)
-        opening = cpu_seconds(lambda path=path: load(places=[path])) - bare
-        results.append(
-            [
-                name,
-                f"{first.cpu - later.cpu:.1f} s, {first.megabytes:.0f} MB",
-                f"{opening:.2f} s",
-                f"{later.megabytes:.0f} MB",
-                f"{milliseconds(path)[1]:.2f} ms",
-                f"{score(later.output, DEV, scratch)['micro']:.3f}",
-            ]
-        )
+    rows = [
+        [
+            name,
+            f"{first.cpu - later.cpu:.1f} s, {first.megabytes:.0f} MB",
+            f"{cpu_seconds(partial(load, places=[path])) - bare:.2f} s",
+            f"{later.megabytes:.0f} MB",
+            f"{milliseconds(path)[1]:.2f} ms",
+            f"{score(later.output, DEV, scratch)['micro']:.3f}",
+        ]
+        for (name, path), (first, later) in zip(lists.items(), runs, strict=True)
+    ]
     header = ["places", "indexing, once", "opening", "peak memory", "a `harsh` lattice", "micro F"]
-    print_table(header, results)
+    print_table(header, rows)
 
 
 if __name__ == "__main__":
-    for measure in (accuracy, classic, million):
+    for measure in (million, accuracy, classic):
         if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as folder:
                 measure(Path(folder))

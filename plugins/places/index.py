@@ -1,6 +1,6 @@
 """A place list as a trie of pronunciations."""
 
-from collections import Counter
+from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import Self
 
 import msgspec
 import numpy as np
+from msgspec.structs import astuple
 
 from ...pipeline.compiled import Bytes, Floats, Ints, Longs, kernel
 from ...pipeline.errors import ModelError
@@ -24,7 +25,13 @@ _KIND_GROWTH = 0.4
 # However short a list is, most of what is said is not on it.
 _HIGHEST_LOG_PRIOR = -5.0
 _LEAST_WEIGHT = 0.02
-_RECORD = msgspec.msgpack.Decoder(tuple[str, str, Place])
+
+
+class _Row(Place, frozen=True, array_like=True):
+    """A place as it is stored: without its fields' names, which would double the records."""
+
+
+_RECORD = msgspec.msgpack.Decoder(tuple[str | None, str | None, _Row])
 
 
 @dataclass(frozen=True)
@@ -44,24 +51,28 @@ class PlaceIndex:
     @classmethod
     def build(cls, places: Iterable[Place], normalizer: Normalizer, phonemizer: Phonemizer) -> Self:
         sounds: list[bytes] = []
-        kinds: list[str | None] = []
-        numbers: list[tuple[float | None, float | None, float | None]] = []
-        records, ends = bytearray(), [0]
+        # Packed, since a million rows of Python objects would take a gigabyte.
+        kinds, numbers, ends, records = array("i"), array("f"), array("q", [0]), bytearray()
+        kind_ids: dict[str | None, int] = {}
         encoder = msgspec.msgpack.Encoder()
         for place in places:
             for name in dict.fromkeys((place.name, *place.aliases)):
                 spoken = normalizer.normalize(name).text
                 if sound := phonemizer.phonemize(spoken).ids:
                     sounds.append(sound)
-                    kinds.append(place.kind)
-                    numbers.append((place.lat, place.lon, place.popularity))
-                    encoder.encode_into((name, letters_of(spoken), place), records, -1)
+                    kinds.append(kind_ids.setdefault(place.kind, len(kind_ids)))
+                    known = place.lat, place.lon, place.popularity
+                    numbers.extend([np.nan if each is None else each for each in known])
+                    # Most names are their row's, and are spelled as they are spoken.
+                    texts = [None if t == place.name else t for t in (name, letters_of(spoken))]
+                    encoder.encode_into((*texts, _Row(*astuple(place))), records, -1)
                     ends.append(len(records))
         table = np.array(numbers, np.float32).reshape(-1, 3)
         order = sorted(range(len(sounds)), key=sounds.__getitem__)
-        log_prior = _log_priors(kinds, table[:, 2])[order]
+        log_prior = _log_priors(np.array(kinds, np.int32), table[:, 2])[order]
         phones = np.frombuffer(bytearray().join([sounds[entry] for entry in order]), np.uint8)
         starts = np.cumsum([0, *(len(sounds[entry]) for entry in order)])
+        sounds.clear()
         return cls(
             *_build_trie(phones, starts, log_prior),
             log_prior,
@@ -84,12 +95,12 @@ class PlaceIndex:
     def record(self, entry: int) -> tuple[str, str, Place]:
         """The entry's name, the letters of its spoken form, and its row."""
         start, end = self.record_spans[entry].tolist()
-        return _RECORD.decode(self.records.data[start:end])
+        name, letters, row = _RECORD.decode(self.records.data[start:end])
+        return name or row.name, letters or row.name, Place(*astuple(row))
 
 
-def _log_priors(kinds: list[str | None], popularity: Floats) -> Floats:
-    sizes = Counter(kinds)
-    weights = np.array([sizes[kind] for kind in kinds], np.float64) ** (_KIND_GROWTH - 1)
+def _log_priors(kinds: Ints, popularity: Floats) -> Floats:
+    weights = np.bincount(kinds)[kinds] ** (_KIND_GROWTH - 1)
     if (known := popularity[popularity > 0]).size:
         weights *= np.fmax(popularity, known.min())
         # Even the least popular name must stay within the search's beam when it is heard clearly.
