@@ -6,8 +6,7 @@ for its own letters. The frame takes the hypothesis whose spans carry the best-s
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Annotated, NamedTuple
 
@@ -17,6 +16,7 @@ from ...pipeline.compiled import Flags
 from ...pipeline.utterance import Proposal, Utterance
 
 Candidate = tuple[int, int, int, int, float]  # hypothesis, first token, end token, slot, chance
+_TIE_BREAK = 0.05  # of hypotheses that carry the same components, the likelier is shown
 
 
 class Weights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,6 +41,17 @@ class Choice(NamedTuple):
     readings: list[Reading]  # best first
 
 
+class _Ballot(NamedTuple):
+    """One candidate span's probability, shared out among the values that it may have."""
+
+    hypothesis: int
+    first: int
+    end: int
+    slot: int
+    votes: dict[str, float]
+    names: Sequence[tuple[Proposal, float]]
+
+
 def choose(
     utterance: Utterance,
     candidates: list[Candidate],
@@ -49,72 +60,87 @@ def choose(
     weights: Weights,
 ) -> tuple[int, list[Choice]]:
     """The hypothesis to show, and its components from left to right."""
+    posteriors = [hypothesis.posterior for hypothesis in utterance.hypotheses]
+    ballots = _ballots(utterance, candidates, exact, class_odds, weights)
+    pooled: dict[tuple[int, str], float] = defaultdict(float)
+    own: dict[tuple[int, int, str], float] = defaultdict(float)
+    for hypothesis, _, _, slot, votes, _ in ballots:
+        for letters, vote in votes.items():
+            pooled[slot, letters] += posteriors[hypothesis] * vote
+            own[hypothesis, slot, letters] += vote
+
+    def confidences(ballot: _Ballot) -> list[float]:
+        # A value said twice has twice the support, which its two spans share.
+        hypothesis, _, _, slot, votes, _ = ballot
+        return [
+            vote and pooled[slot, letters] * vote / own[hypothesis, slot, letters]
+            for letters, vote in votes.items()
+        ]
+
+    kept: list[list[_Ballot]] = [[] for _ in posteriors]
+    worth = [_TIE_BREAK * posterior for posterior in posteriors]
+    ranked = [(min(max(confidences(ballot)), 1.0), ballot) for ballot in ballots]
+    for confidence, ballot in sorted(ranked, key=lambda pair: -pair[0]):
+        if confidence < weights.min_confidence:
+            break
+        others = kept[ballot.hypothesis]
+        if all(ballot.end <= other.first or other.end <= ballot.first for other in others):
+            others.append(ballot)
+            worth[ballot.hypothesis] += confidence - weights.min_confidence
+    best = worth.index(max(worth))
+    return best, sorted(_choice(ballot, confidences(ballot)) for ballot in kept[best])
+
+
+def _ballots(
+    utterance: Utterance,
+    candidates: list[Candidate],
+    exact: Flags,
+    class_odds: Callable[[int, Proposal], float],
+    weights: Weights,
+) -> list[_Ballot]:
     tokens = utterance.tokens
     assert tokens is not None
-    posteriors = [hypothesis.posterior for hypothesis in utterance.hypotheses]
-    named: dict[tuple[int, int], list[tuple[Proposal, float]]] = defaultdict(list)
+    named: dict[tuple[int, int], list[tuple[Proposal, float]]] = {c[1:3]: [] for c in candidates}
+    spelling_odds = math.exp(weights.exact)
     for proposal, spelled in zip(utterance.proposals, exact.tolist(), strict=True):
         odds = math.exp(min(proposal.score, 200.0))
         for (first, end), same in zip(proposal.spans.tolist(), spelled, strict=True):
-            named[first, end].append((proposal, odds * math.exp(weights.exact) if same else odds))
-    texts = [tokens.spell(*bounds) for bounds in pairwise(tokens.first.tolist())]
-
-    @cache
-    def trust_in(heard: str) -> float:
-        agreement = sum(p for p, text in zip(posteriors, texts, strict=True) if heard in text)
-        return weights.unlisted_trust + (1 - weights.unlisted_trust) * min(agreement, 1.0) ** 4
-
-    pooled: dict[tuple[int, str], float] = defaultdict(float)
-    own: dict[tuple[int, int, str], float] = defaultdict(float)
+            if (first, end) in named:
+                named[first, end].append((proposal, odds * spelling_odds if same else odds))
+    bounds = pairwise(tokens.first.tolist())
+    texts = [
+        (tokens.spell(*each), h.posterior)
+        for each, h in zip(bounds, utterance.hypotheses, strict=True)
+    ]
+    trusts: dict[str, float] = {}
     ballots = []
     for hypothesis, first, end, slot, chance in candidates:
         heard = tokens.spell(first, end)
-        trust = trust_in(heard)
-        votes = {heard: trust}
-        sources: dict[str, Proposal] = {}
-        total = 1.0
-        for proposal, odds in named.get((first, end), ()):
+        if heard not in trusts:
+            agreement = min(sum([posterior for text, posterior in texts if heard in text]), 1.0)
+            trusts[heard] = weights.unlisted_trust + (1 - weights.unlisted_trust) * agreement**4
+        votes, unlisted, listed = {heard: 0.0}, 1.0, 0.0
+        for proposal, odds in named[first, end]:
             odds *= class_odds(slot, proposal)
             votes[proposal.letters] = votes.get(proposal.letters, 0.0) + odds
-            sources.setdefault(proposal.letters, proposal)
-            look_alike = 0.0 if proposal.letters == heard else odds * math.exp(-proposal.margin)
-            votes[heard] += trust * look_alike
-            total += odds + look_alike
-        for letters, odds in votes.items():
-            votes[letters] = vote = chance * odds / total
-            pooled[slot, letters] += posteriors[hypothesis] * vote
-            own[hypothesis, slot, letters] += vote
-        ballots.append((votes, sources))
-
-    choices: list[list[Choice]] = [[] for _ in posteriors]
-    for (hypothesis, first, end, slot, _), (votes, sources) in zip(
-        candidates, ballots, strict=True
-    ):
-        # A value said twice has twice the support, which its two spans share.
-        readings = [
-            Reading(
-                min(pooled[slot, letters] * vote / own[hypothesis, slot, letters], 1.0),
-                letters,
-                sources.get(letters),
-            )
-            for letters, vote in votes.items()
-            if vote > 0
-        ]
-        readings.sort(key=lambda reading: -reading.confidence)
-        if readings[0].confidence >= weights.min_confidence:
-            choices[hypothesis].append(Choice(first, end, slot, readings))
-    kept = [_without_overlaps(each) for each in choices]
-    worth = [sum(c.readings[0].confidence - weights.min_confidence for c in each) for each in kept]
-    best = max(range(len(kept)), key=lambda at: worth[at] + 0.05 * posteriors[at])
-    return best, sorted(kept[best])
+            listed += odds
+            if proposal.letters != heard:
+                unlisted += odds * math.exp(-proposal.margin)
+        votes[heard] += trusts[heard] * unlisted
+        for letters in votes:
+            votes[letters] *= chance / (unlisted + listed)
+        ballots.append(_Ballot(hypothesis, first, end, slot, votes, named[first, end]))
+    return ballots
 
 
-def _without_overlaps(choices: list[Choice]) -> list[Choice]:
-    kept: list[Choice] = []
-    for choice in sorted(choices, key=lambda each: -each.readings[0].confidence):
-        if all(choice.end <= other.first or other.end <= choice.first for other in kept):
-            kept.append(choice)
-    return kept
+def _choice(ballot: _Ballot, confidences: list[float]) -> Choice:
+    sources = {proposal.letters: proposal for proposal, _ in reversed(ballot.names)}
+    readings = [
+        Reading(min(confidence, 1.0), letters, sources.get(letters))
+        for letters, confidence in zip(ballot.votes, confidences, strict=True)
+    ]
+    readings.sort(key=lambda reading: -reading.confidence)
+    return Choice(ballot.first, ballot.end, ballot.slot, readings)
 
 
 def namesakes(utterance: Utterance, shown: int, choice: Choice) -> list[Reading]:
