@@ -291,7 +291,10 @@ def test_bom_crlf_nfd_gzip_and_other_encodings(tmp_path):
         ('{"error": "busy"}', "its keys are ['error']"),
         ('{"alternatives": [{"text": "a", "confidence": NaN}]}', "not a finite number"),
         ('{"text": "\\ud800"}', "surrogate"),
-        ('{"text": ' + "[" * 5000 + "]" * 5000 + "}", "deeply nested"),
+        (
+            '{"text": ' + "[" * 5000 + "]" * 5000 + "}",
+            "nested",
+        ),  # whichever limit Python meets first
     ],
     ids=lambda value: value[:20],
 )

@@ -56,7 +56,6 @@ def _fit(matrix: csr_array, labels: Ints, count: int, origins: Ints) -> Floats:
     copies = len(origins) / len(np.unique(origins))
     # A constant feature stands in for the intercept, which would slow L-BFGS threefold.
     model = LogisticRegression(
-        C=_INVERSE_PENALTY / copies,
         fit_intercept=False,
         max_iter=_ITERATIONS,
         tol=1e-6,
@@ -64,8 +63,10 @@ def _fit(matrix: csr_array, labels: Ints, count: int, origins: Ints) -> Floats:
     )
 
     def fit(rows: Flags) -> None:
+        # The penalty is set through the sentences' weights, as its parameter's name is changing.
+        worth = emphasis[rows] / emphasis[rows].mean() * _INVERSE_PENALTY / copies
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model.fit(matrix[rows], labels[rows], emphasis[rows] / emphasis[rows].mean())
+            model.fit(matrix[rows], labels[rows], worth)
         # With two labels, scikit-learn gives only the second one's weights.
         weights[:, model.classes_[-len(model.coef_) :]] = model.coef_.T
 
