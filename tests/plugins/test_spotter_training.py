@@ -12,6 +12,7 @@ from malgil.plugins.spotter.corpus import read_examples
 from malgil.plugins.spotter.examples import parse_markup
 from malgil.plugins.spotter.training import folder
 from malgil.plugins.spotter.training.folder import Setup, train_folder
+from malgil.plugins.spotter.training.merging import merged
 from malgil.plugins.spotter.training.particles import agree
 from malgil.plugins.spotter.training.substitution import Substituter
 
@@ -85,6 +86,12 @@ def test_tiny_domains_in_any_script(tmp_path, rows, text, expected):
     examples = [parse_markup(None, *row.split(" ", 1)) for row in rows]
     train_folder(examples, tmp_path, Setup())
     assert meaning(load(tmp_path).parse(text)) == expected
+
+
+def test_off_topic_sentences_give_way_to_a_new_action():
+    ours = [parse_markup(None, "other", text) for text in ("동생한테 문자 보내", "오늘 날씨 어때")]
+    theirs = [parse_markup(None, "send_message", "엄마한테 문자 보내 줘")]
+    assert set(merged(ours, theirs)) == {ours[1], *theirs}
 
 
 def test_a_base_gains_an_action_and_a_slot(tmp_path, monkeypatch):

@@ -24,6 +24,7 @@ from ....pipeline.place_list import MAX_NAME_CHARACTERS
 from ....pipeline.tokens import Unit
 from ..examples import Example
 from .domain import Domain
+from .merging import merged
 from .recipe import Recipe
 from .trainer import train_spotter
 
@@ -33,8 +34,6 @@ _RUNS = _RUN_PREFIX + "[0-9a-f]" * 8
 _RUN_NAME = re.compile(_RUNS.encode())
 _VALUES_FILE = "values.csv"
 _UNSPACED = ("ja", "zh", "th", "lo", "km", "my")
-# Beside a base's thousands of sentences, a user's few are repeated up to about this many.
-_HEARD_OVER_BASE, _MOST_REPEATS = 300, 8
 
 
 @dataclass(frozen=True)
@@ -69,8 +68,7 @@ def train_folder(
         seed=setup.seed,
     )
     if base:
-        repeats = min(max(_HEARD_OVER_BASE // len(examples), 1), _MOST_REPEATS)
-        examples = [*base.examples, *list(examples) * repeats]
+        examples = merged(base.examples, examples)
 
     run = output / f"{_RUN_PREFIX}{uuid.uuid4().hex[:8]}"
     try:
