@@ -1,4 +1,8 @@
-"""How hot loops are compiled, and the array types that they exchange."""
+"""How hot loops are compiled, and the array types that they exchange.
+
+Users wait for the first compilation, so kernels prefer loops: assigning one array to another costs
+Numba two seconds, and each of `sum`, `max` and `argsort` a good part of one.
+"""
 
 import logging
 import sys
@@ -21,7 +25,7 @@ Flags = NDArray[np.bool_]
 Numbers = NDArray[Any]  # for a kernel that is compiled for several types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-REORDER_SUMS = {"reassoc", "contract", "nsz", "arcp"}  # fastmath that still honours NaN and inf
+_REORDER_SUMS = {"reassoc", "contract", "nsz", "arcp"}  # fastmath that still honours NaN and inf
 _NEWEST_TESTED_NUMBA = (0, 68)
 
 
@@ -43,10 +47,14 @@ class _QuickCache(FunctionCache):
         return None
 
 
-def _compile(function: Function, fastmath: bool | set[str]) -> Function:
+def _compile(function: Function, **options: Any) -> Function:
+    compiler = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)
+    return cast(Function, compiler(function))
+
+
+def _cached(function: Function, fastmath: bool | set[str]) -> Function:
     quick = numba.version_info.short <= _NEWEST_TESTED_NUMBA  # it relies on Numba's internals
-    compiler = numba.njit(cache=not quick, nogil=True, error_model="numpy", fastmath=fastmath)
-    compiled: Any = compiler(function)
+    compiled: Any = _compile(function, cache=not quick, nogil=True, fastmath=fastmath)
     if quick:
         compiled._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
     return cast(Function, compiled)
@@ -54,12 +62,28 @@ def _compile(function: Function, fastmath: bool | set[str]) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk and release the GIL."""
-    return _compile(function, False)
+    return _cached(function, False)
 
 
 def vector_kernel(function: Function) -> Function:
     """A `kernel` whose sums may be reordered, which lets dot products use SIMD."""
-    return _compile(function, REORDER_SUMS)
+    return _cached(function, _REORDER_SUMS)
+
+
+def helper_kernel(function: Function) -> Function:
+    """A kernel that only kernels call. Without an entry for Python, it compiles sooner."""
+    return _compile(function, no_cpython_wrapper=True, fastmath=False)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A helper of a `vector_kernel` that allocates nothing.
+
+    It is inlined and counts no references: a model is some twenty arrays, and passing and
+    counting those at each call would take several times as long as the arithmetic.
+    """
+    return _compile(
+        function, no_cpython_wrapper=True, fastmath=_REORDER_SUMS, forceinline=True, _nrt=False
+    )
 
 
 def code_points(text: str) -> Ints:

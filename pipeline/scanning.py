@@ -5,7 +5,7 @@ In the hottest loops an index is made unsigned, which spares Numba's check for n
 
 import numpy as np
 
-from .compiled import Bytes, kernel
+from .compiled import Bytes, helper_kernel
 
 NEWLINE, SPACE = ord("\n"), ord(" ")
 _ZERO, _NINE, _MINUS, _PLUS, _POINT, _E, _I, _N, _B = b"09-+.einb"
@@ -14,7 +14,7 @@ _MAX_INTEGER = 2**31 - 2
 _POWERS = 10.0 ** np.arange(23)
 
 
-@kernel
+@helper_kernel
 def skip_blanks(data: Bytes, at: int, end: int) -> int:
     """Pass spaces, tabs and carriage returns."""
     while at < end and data[at] <= SPACE and data[at] != NEWLINE:
@@ -22,14 +22,14 @@ def skip_blanks(data: Bytes, at: int, end: int) -> int:
     return at
 
 
-@kernel
+@helper_kernel
 def field_end(data: Bytes, at: int, end: int) -> int:
     while at < end and data[at] > SPACE:
         at += 1
     return at
 
 
-@kernel
+@helper_kernel
 def scan_integer(data: Bytes, start: int, end: int) -> tuple[int, int]:
     """The digits' value, or -1 if there are none or too many, and where they stop."""
     value, at = 0, start
@@ -39,14 +39,14 @@ def scan_integer(data: Bytes, start: int, end: int) -> tuple[int, int]:
     return (value if at > start and value <= _MAX_INTEGER else -1), at
 
 
-@kernel
+@helper_kernel
 def whole_integer(data: Bytes, start: int, end: int) -> int:
     """The value of a field of digits, or else -1."""
     value, at = scan_integer(data, start, end)
     return value if at == end else -1
 
 
-@kernel
+@helper_kernel
 def scan_real(data: Bytes, start: int, end: int) -> tuple[float, int]:
     """A decimal number, `inf…`, `nan` or `BadNumber`, and where it stops: `start` if nowhere."""
     at, sign = start, 1.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .compiled import Doubles, Ints, from_code_points, kernel
+from .compiled import Doubles, Ints, from_code_points, helper_kernel, kernel
 from .lattice import Lattice
 
 _SPACE, _NEWLINE = ord(" "), ord("\n")
@@ -69,12 +69,12 @@ def prune(lattice: Lattice, beam: float = np.inf, max_arcs: int | None = None) -
     return lattice.keeping(wanted)
 
 
-@kernel
+@helper_kernel
 def _either(a: float, b: float, summed: bool) -> float:
     return float(-np.logaddexp(-a, -b)) if summed else min(a, b)
 
 
-@kernel
+@helper_kernel
 def costs_to_end(first_arc: Ints, target: Ints, cost: Doubles, summed: bool) -> Doubles:
     """From each state: the cheapest way to the end or, if `summed`, all ways together."""
     rest = np.full(len(first_arc) - 1, np.inf)
@@ -108,7 +108,7 @@ def arc_excess(first_arc: Ints, target: Ints, cost: Doubles, summed: bool) -> Do
     return excess
 
 
-@kernel
+@helper_kernel
 def _best_arc(first_arc: Ints, target: Ints, cost: Doubles, rest: Doubles, state: int) -> int:
     best = int(first_arc[state])
     for arc in range(best + 1, first_arc[state + 1]):
@@ -129,7 +129,7 @@ def _best_path(first_arc: Ints, target: Ints, cost: Doubles) -> Ints:
     return path[:length]
 
 
-@kernel
+@helper_kernel
 def _extend_hash(text: int, points: Ints, start: int, end: int, ignore_spaces: bool) -> int:
     """Hash more characters. The lowest bit says that a space is due before the next one."""
     for at in range(start, end):

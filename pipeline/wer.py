@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from .compiled import Ints, Longs, code_points, kernel
+from .compiled import Ints, Longs, code_points, helper_kernel, kernel
 from .lattice import Lattice
 
 _SPACE = ord(" ")
@@ -100,7 +100,7 @@ def _oracle(
     return int(edits[-1, 0, -1])
 
 
-@kernel
+@helper_kernel
 def _add_character(rows: Ints, wanted: Ints, word_starts: Longs, point: int) -> None:
     for word, at in enumerate(word_starts):
         inserted, substituted = rows[0, at] + 1, rows[0, word_starts[max(word - 1, 0)]] + 1
@@ -110,7 +110,7 @@ def _add_character(rows: Ints, wanted: Ints, word_starts: Longs, point: int) -> 
     rows[0, 0] = _UNREACHED
 
 
-@kernel
+@helper_kernel
 def _end_word(rows: Ints, word_starts: Longs) -> None:
     ended = np.full(rows.shape[1], _UNREACHED, np.int32)
     for word, at in enumerate(word_starts):

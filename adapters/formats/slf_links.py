@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...pipeline.compiled import Bytes, Doubles, Ints, kernel
+from ...pipeline.compiled import Bytes, Doubles, Ints, helper_kernel, kernel
 from ...pipeline.scanning import NEWLINE, SPACE, scan_real, skip_blanks
 
 # A row of numbers and a row of bounds describe each node or link.
@@ -83,7 +83,7 @@ def _parse(data: Bytes, nodes: int, links: int) -> tuple[bool, int, int, Ints, D
     return False, size, bad, counts, numbers, words
 
 
-@kernel
+@helper_kernel
 def _parse_line(data: Bytes, at: int, numbers: Doubles, words: Ints, row: int) -> tuple[bool, int]:
     end = len(data)
     while at < end and data[at] != NEWLINE and data[at] != _COMMENT:
@@ -120,7 +120,7 @@ def _parse_line(data: Bytes, at: int, numbers: Doubles, words: Ints, row: int) -
     return True, at
 
 
-@kernel
+@helper_kernel
 def _big_endian(data: Bytes, at: int, is_integer: bool) -> float:
     bits = 0
     for step in range(4):
@@ -129,7 +129,7 @@ def _big_endian(data: Bytes, at: int, is_integer: bool) -> float:
     return float(word.view(np.int32)) if is_integer else float(word.view(np.float32))
 
 
-@kernel
+@helper_kernel
 def _value_end(data: Bytes, start: int) -> int:
     """A quote that is never closed, as in `'em`, is part of a bare value."""
     end = len(data)

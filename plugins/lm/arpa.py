@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...pipeline.compiled import Bytes, Ints, Longs, kernel
+from ...pipeline.compiled import Bytes, Ints, Longs, helper_kernel, kernel
 from ...pipeline.errors import InputError, bad_line
 from ...pipeline.files import NOT_UTF8, open_bytes
 from ...pipeline.scanning import SPACE, field_end, scan_real, skip_blanks
@@ -98,7 +98,7 @@ def _word_key(text: Bytes, start: int, end: int) -> int:
     return key
 
 
-@kernel
+@helper_kernel
 def _next_field(text: Bytes, at: int) -> tuple[int, int]:
     """The start and end of the next field on this line; they are equal if there is none."""
     start = skip_blanks(text, at, len(text))
@@ -114,14 +114,14 @@ def _cost(text: Bytes, start: int, end: int) -> float:
     return -max(-_NEVER, min(value, _NEVER)) * _LN_10
 
 
-@kernel
+@helper_kernel
 def _skip_blank(text: Bytes, at: int) -> int:
     while at < len(text) and text[at] <= SPACE:
         at += 1
     return at
 
 
-@kernel
+@helper_kernel
 def _store(table: Ngrams, ids: Ints, cost: float, backoff: float) -> None:
     key = EMPTY_KEY
     for place in range(len(ids) - 1, -1, -1):

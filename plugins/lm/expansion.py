@@ -8,11 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...pipeline.compiled import Doubles, Flags, Floats, Ints, Longs, kernel, vector_kernel
+from ...pipeline.compiled import (
+    Doubles,
+    Flags,
+    Floats,
+    Ints,
+    Longs,
+    helper_kernel,
+    inner_kernel,
+    kernel,
+    vector_kernel,
+)
 from ...pipeline.search import arc_excess
 from ...pipeline.symbols import EPSILON
 from .feedforward import compute_hidden, output_cost
-from .inner import inner_kernel
 from .model import QuickModel
 from .ngram import EMPTY_KEY, Ngrams, extend_key, ngram_cost
 from .spelling import Spelling
@@ -241,7 +250,7 @@ def _follow_arcs(
             out.total[arc] = np.inf
 
 
-@kernel
+@helper_kernel
 def _survivors(arcs: Expansion, beam: float, breadth: float) -> Expansion:
     excess = arc_excess(arcs.first_arc, arcs.target[: arcs.first_arc[-1]], arcs.total, False)
     threshold = _threshold(excess, beam, breadth)
@@ -272,7 +281,7 @@ def _survivors(arcs: Expansion, beam: float, breadth: float) -> Expansion:
     )
 
 
-@kernel
+@helper_kernel
 def _threshold(excess: Doubles, beam: float, breadth: float) -> float:
     """The excess below which arcs survive, found by bisection if the beam leaves too many."""
     low, high = _TOLERANCE, beam + _TOLERANCE
@@ -301,8 +310,11 @@ def token_tree(arcs: Expansion, units: Ints, spelling: Spelling) -> Tree:
     A recurrent model thus runs once a state, and not once a path.
     """
     final = len(arcs.first_arc) - 2
-    sizes = spelling.starts[units + 1] - spelling.starts[units] + (arcs.target == final)
-    previous, tokens, owners = np.empty((3, sum(sizes)), np.int32)
+    sizes, total = np.empty(len(units), np.int32), 0
+    for arc, unit in enumerate(units):
+        sizes[arc] = spelling.starts[unit + 1] - spelling.starts[unit] + (arcs.target[arc] == final)
+        total += sizes[arc]
+    previous, tokens, owners = np.empty((3, total), np.int32)
     best, last = np.full(final + 1, np.inf), np.full(final + 1, -1, np.int32)
     best[0] = 0.0
     position = 0

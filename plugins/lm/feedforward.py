@@ -9,8 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...pipeline.compiled import Floats, Ints, vector_kernel
-from .inner import inner_kernel
+from ...pipeline.compiled import Floats, Ints, inner_kernel, vector_kernel
 from .layers import Products, Softmax, States, dot, prepare_row
 from .ngram import read_history
 

@@ -4,8 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...pipeline.compiled import Flags, Floats, Ints, vector_kernel
-from .inner import inner_kernel
+from ...pipeline.compiled import Flags, Floats, Ints, inner_kernel, vector_kernel
 from .matrices import aligned_zeros
 
 _LOGITS_AT_ONCE = 1 << 22

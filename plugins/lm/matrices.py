@@ -6,8 +6,7 @@ its threads make it ten times slower still.
 
 import numpy as np
 
-from ...pipeline.compiled import Floats
-from .inner import inner_kernel
+from ...pipeline.compiled import Floats, inner_kernel
 
 _TILE = 4
 _CACHE_LINE = 16  # floats

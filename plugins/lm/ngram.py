@@ -8,8 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...pipeline.compiled import Floats, Ints, Longs, kernel
-from .inner import inner_kernel
+from ...pipeline.compiled import Floats, Ints, Longs, helper_kernel, inner_kernel, kernel
 from .vocabulary import BOUNDARY
 
 EMPTY_KEY = 0x1234567
@@ -61,7 +60,7 @@ def set_cost(table: Ngrams, key: int, cost: float) -> None:
     table.keys[row, 0], table.values[row, _COST] = key, cost
 
 
-@kernel
+@helper_kernel
 def set_backoff(table: Ngrams, key: int, backoff: float) -> None:
     row = find_row(table.keys, key)
     table.keys[row, 0], table.values[row, _BACKOFF] = key, backoff

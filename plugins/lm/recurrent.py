@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...pipeline.compiled import Floats, Ints, kernel, vector_kernel
-from .inner import inner_kernel
+from ...pipeline.compiled import Floats, Ints, inner_kernel, kernel, vector_kernel
 from .layers import Products, Softmax, States, prepare_row
 from .matrices import aligned_zeros, multiply, whole_tiles
 from .ngram import EMPTY_KEY, extend_key, find_row

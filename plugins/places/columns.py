@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...pipeline.compiled import Bytes, Flags, Floats, Ints, kernel
+from ...pipeline.compiled import Bytes, Flags, Floats, Ints, helper_kernel, kernel
 
 _GAP = 0.6  # the cost of a phoneme against nothing, on the scale of the phoneme distances
 _BAND = 12  # how far an alignment may stray beyond what the lengths' difference needs
@@ -51,7 +51,7 @@ def align(phones: Bytes, starts: Ints, distances: Floats) -> tuple[Ints, int]:
     return column_of, len(order)
 
 
-@kernel
+@helper_kernel
 def _cheapest_moves(phones: Bytes, order: Ints, nearest: Floats, optional: Flags) -> Bytes:
     """Banded edit distance: cell (i, k) pairs `i` phonemes with `i + k - shift` columns."""
     count, columns = len(phones), len(order)

@@ -103,8 +103,7 @@ def _tally(
     inventory = rarity.shape[2]
     votes = np.zeros((columns, inventory), np.float32)
     weighted = np.zeros((columns, inventory), np.float32)
-    begin = np.full(columns + 1, 1e-30, np.float32)
-    finish = begin.copy()
+    begin, finish = np.zeros(columns + 1), np.zeros(columns + 1)
     middle = np.zeros(len(phone_start) - 1, np.int32)
     for hypothesis in range(len(posteriors)):
         posterior = posteriors[hypothesis]
@@ -121,17 +120,23 @@ def _tally(
                 votes[column_of[at], phones[at]] += posterior
                 weighted[column_of[at], phones[at]] += posterior * rarity[before, last, phones[at]]
                 before, last = last, phones[at]
-    # The root softens these: a column's own gain already pays for a rare reading.
-    return votes, weighted, 0.5 * np.log(begin), 0.5 * np.log(finish), middle
+    for at in range(columns + 1):
+        # The root softens these: a column's own gain already pays for a rare reading.
+        begin[at], finish[at] = 0.5 * np.log(begin[at] + 1e-30), 0.5 * np.log(finish[at] + 1e-30)
+    return votes, weighted, begin, finish, middle
 
 
 @kernel
 def _doubt(votes: Floats) -> float:
     """The expected share of phonemes that differ from their column's favourite."""
-    dissent = 0.0
-    for column in votes:
-        dissent += 1 - max(column.max(), 1 - column.sum())
-    return max(dissent, 0.0) / max(float(votes.sum()), 1.0)
+    dissent = phonemes = 0.0
+    for column in range(len(votes)):
+        favourite = filled = 0.0
+        for vote in votes[column]:
+            favourite, filled = max(favourite, vote), filled + vote
+        dissent += 1 - max(favourite, 1 - filled)
+        phonemes += filled
+    return max(dissent, 0.0) / max(phonemes, 1.0)
 
 
 @vector_kernel
@@ -139,22 +144,23 @@ def _gains(
     votes: Floats, weighted: Floats, channel: Floats, gap: Floats, vowel: Bytes
 ) -> tuple[Floats, Floats, Floats]:
     columns, inventory = votes.shape
-    gain = np.full((columns, inventory), 1e-30, np.float32)
-    edge_gain = np.empty_like(gain)
+    gain = np.zeros((columns, inventory), np.float32)
+    edge_gain = np.empty((columns, inventory), np.float32)
     skip = np.empty(columns, np.float32)
     for column in range(columns):
-        empty, consonant = max(1 - votes[column].sum(), 1e-30), 1e-30
+        unvoted, lost, consonant = 1.0, 0.0, 1e-30
         for heard in range(inventory):
             weight = weighted[column, heard]
+            unvoted -= votes[column, heard]
             if weight > 0:
                 for said in range(inventory):
                     gain[column, said] += weight * channel[heard, said]
-                empty += weight * gap[heard] / 4
+                lost += weight * gap[heard] / 4
                 consonant += weight * (1 - vowel[heard])
-        skip[column] = np.log(empty)
+        skip[column] = np.log(max(unvoted, 1e-30) + lost)
         floor = np.log(consonant) - _EDGE_COST
         for said in range(inventory):
-            value = np.log(gain[column, said])
+            value = np.log(gain[column, said] + np.float32(1e-30))
             gain[column, said] = value
             edge_gain[column, said] = value if vowel[said] else max(value, floor)
     return gain, edge_gain, skip

@@ -74,7 +74,7 @@ class PlaceIndex:
         starts = np.cumsum([0, *(len(sounds[entry]) for entry in order)])
         sounds.clear()
         return cls(
-            *_build_trie(phones, starts, log_prior),
+            *_build_trie(phones, starts, np.exp(log_prior)),
             log_prior,
             np.ascontiguousarray(table[order, :2]),
             _count_trigrams(phones, starts, len(phonemizer.inventory)),
@@ -110,22 +110,22 @@ def _log_priors(kinds: Ints, popularity: Floats) -> Floats:
 
 
 @kernel
-def _build_trie(
-    phones: Bytes, starts: Longs, log_prior: Floats
-) -> tuple[Ints, Bytes, Floats, Ints]:
+def _build_trie(phones: Bytes, starts: Longs, prior: Floats) -> tuple[Ints, Bytes, Floats, Ints]:
     """Breadth first, so that siblings lie together. A node begins as the range below it."""
     size = len(phones) + 1
     first_child = np.empty(size + 1, np.int32)
-    phone = np.zeros(size, np.uint8)
+    phone = np.empty(size, np.uint8)
     depth = np.zeros(size, np.int32)
-    lookahead = np.zeros(size, np.float32)
+    lookahead = np.empty(size, np.float32)
     entries = np.zeros((size, 2), np.int32)
-    entries[0, 1] = len(log_prior)
-    prior = np.exp(log_prior)
+    phone[0], entries[0, 1] = 0, len(prior)
     node, nodes = 0, 1
     while node < nodes:
         entry, end = entries[node, 0], entries[node, 1]
-        lookahead[node] = np.log(prior[entry:end].sum() + 1e-30)
+        mass = 1e-30
+        for below in range(entry, end):
+            mass += prior[below]
+        lookahead[node] = np.log(mass)
         while entry < end and starts[entry + 1] - starts[entry] == depth[node]:
             entry += 1
         entries[node, 1] = entry

@@ -6,7 +6,7 @@ still become. Priors sum to at most one, so the work does not grow with the list
 
 import numpy as np
 
-from ...pipeline.compiled import Bytes, Doubles, Floats, Ints, kernel
+from ...pipeline.compiled import Bytes, Doubles, Floats, Ints, helper_kernel, kernel
 
 SCORE, ENTRY, START, END, LOSS = range(5)  # the columns of the result
 _BINS = 64
@@ -49,9 +49,9 @@ def search(
     found = [(0.0, 0, 0, 0, 0.0)]  # log odds without the prior, node, start, end, loss
     ceiling = np.zeros(len(gain) + 1)  # the best that any phonemes could score up to a column
     for column in range(len(gain)):
-        ceiling[column + 1] = ceiling[column] + max(gain[column].max(), skip[column])
+        ceiling[column + 1] = ceiling[column] + _highest(gain[column], skip[column])
     active, floor = 0, -beam
-    likeliest_drop = drop.max()
+    likeliest_drop = _highest(drop, drop[0])
     for column in range(len(gain) + 1):
         now, now_scores = places[column % 2], scores[column % 2]
         if begin[column] > floor and active < capacity:
@@ -108,7 +108,14 @@ def search(
     return _rank_entries(found[1:], entries, log_prior, coordinates, lat, lon, min_score)
 
 
-@kernel
+@helper_kernel
+def _highest(values: Floats, highest: float) -> float:
+    for value in values:
+        highest = max(highest, value)
+    return highest
+
+
+@helper_kernel
 def _floor(
     places: Ints, scores: Floats, active: int, lookahead: Floats, beam: float, max_active: int
 ) -> float:
@@ -126,7 +133,7 @@ def _floor(
     return beam * (level / _BINS - 1)
 
 
-@kernel
+@helper_kernel
 def _rank_entries(
     found: list[tuple[float, int, int, int, float]],
     entries: Ints,
@@ -144,11 +151,11 @@ def _rank_entries(
         least = -np.inf if loss < _CLEARLY_HEARD else min_score
         for entry in range(entries[node, 0], entries[node, 1]):
             score = odds + log_prior[entry] + _nearness(coordinates[entry], lat, lon)
-            row = (
-                count
-                if count - first < _ROWS_PER_SOUND
-                else first + rows[first:count, SCORE].argmin()
-            )
+            row = count
+            if count - first == _ROWS_PER_SOUND:
+                row = first
+                for other in range(first, count):
+                    row = other if rows[other, SCORE] < rows[row, SCORE] else row
             if score > (least if row == count else rows[row, SCORE]):
                 rows[row, SCORE], rows[row, ENTRY], rows[row, LOSS] = score, entry, loss
                 rows[row, START], rows[row, END] = start, end
@@ -156,7 +163,7 @@ def _rank_entries(
     return rows[:count]
 
 
-@kernel
+@helper_kernel
 def _nearness(coordinates: Floats, lat: float, lon: float) -> float:
     """Log odds for a place at this distance: +3 next door, 0 at 35 km, towards -1.2 far off."""
     east = ((coordinates[1] - lon + 180) % 360 - 180) * np.cos(np.radians(lat))

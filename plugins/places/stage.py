@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from ...pipeline.compiled import Doubles, Ints, kernel
+from ...pipeline.compiled import Doubles, Ints, Longs, kernel
 from ...pipeline.frame import Place
 from ...pipeline.protocols import Normalizer, Phonemizer
 from ...pipeline.stage import Stage
@@ -80,7 +80,8 @@ class ProposePlaces(Stage):
         if context.places:
             matches[0][:, SCORE] += _OWN_BONUS
         rows = np.concatenate(matches)
-        kept, spans = _choose(rows, evidence.middle, tokens.first)
+        order = (-rows[:, SCORE]).argsort(kind="stable")
+        kept, spans = _choose(rows, order, evidence.middle, tokens.first)
         owners = np.repeat(np.arange(len(matches)), [len(each) for each in matches])[kept].tolist()
         how = self.mishearing
         slope = 1 - evidence.spread / how.look_alike_spread
@@ -121,11 +122,11 @@ class ProposePlaces(Stage):
 
 
 @kernel
-def _choose(rows: Doubles, middle: Ints, first: Ints) -> tuple[Ints, Ints]:
+def _choose(rows: Doubles, order: Longs, middle: Ints, first: Ints) -> tuple[Ints, Ints]:
     """The rows worth proposing, best first, and their tokens in each hypothesis."""
     kept = np.empty(len(rows), np.int32)
     count = 0
-    for row in np.argsort(-rows[:, SCORE], kind="mergesort"):
+    for row in order:
         score, start, end = rows[row, SCORE], rows[row, START], rows[row, END]
         rivals = 0
         for other in kept[:count]:
@@ -138,8 +139,11 @@ def _choose(rows: Doubles, middle: Ints, first: Ints) -> tuple[Ints, Ints]:
     spans = np.empty((count, len(first) - 1, 2), np.int32)
     for at in range(count):
         for hypothesis in range(len(first) - 1):
-            columns = middle[first[hypothesis] : first[hypothesis + 1]]
             for side in range(2):
-                offset = np.searchsorted(columns, rows[kept[at], START + side])
-                spans[at, hypothesis, side] = first[hypothesis] + offset
+                low, high = int(first[hypothesis]), int(first[hypothesis + 1])
+                while low < high:  # `searchsorted`, which is slow to compile
+                    half = (low + high) // 2
+                    is_before = middle[half] < rows[kept[at], START + side]
+                    low, high = (half + 1, high) if is_before else (low, half)
+                spans[at, hypothesis, side] = low
     return kept[:count], spans

@@ -7,7 +7,15 @@ before. Tokens outside all spans score 0.
 
 import numpy as np
 
-from ...pipeline.compiled import Doubles, Floats, Ints, Numbers, kernel, vector_kernel
+from ...pipeline.compiled import (
+    Doubles,
+    Floats,
+    Ints,
+    Numbers,
+    helper_kernel,
+    kernel,
+    vector_kernel,
+)
 from .features import look_up, span_keys, token_keys
 
 BEGIN, INSIDE, END = range(3)
@@ -63,7 +71,7 @@ def marginals(scores: Floats, transitions: Doubles, counts: Doubles) -> Doubles:
     # By boundary, scaled to sum to one: the latest slot ended earlier, or ends just here.
     forward = np.zeros((count + 1, 2, slots + 1))
     forward[0, ADJACENT, slots] = 1.0
-    log_scale = np.zeros(count + 1)
+    log_scale, shrink = np.zeros(count + 1), np.zeros(count)
     entering = np.zeros((count, slots))
     odds = np.zeros((count, longest, slots))
     for last in range(count):
@@ -82,13 +90,18 @@ def marginals(scores: Floats, transitions: Doubles, counts: Doubles) -> Doubles:
                     value = np.exp(min(score, _CERTAIN))
                     odds[start, last - start, slot] = value
                     forward[last + 1, ADJACENT, slot] += entering[start, slot] * value
-        total = forward[last + 1].sum()
-        forward[last + 1] /= total
-        log_scale[last + 1] = log_scale[last] + np.log(total)
+        total = 0.0
+        for kind in range(2):
+            for before in range(slots + 1):
+                total += forward[last + 1, kind, before]
+        shrink[last], log_scale[last + 1] = 1 / total, log_scale[last] + np.log(total)
+        for kind in range(2):
+            for before in range(slots + 1):
+                forward[last + 1, kind, before] *= shrink[last]
 
-    backward = np.ones((count + 1, 2, slots + 1))
-    leaving = np.empty(slots)
-    shrink = np.exp(log_scale[:-1] - log_scale[1:])
+    backward = np.zeros((count + 1, 2, slots + 1))
+    backward[count] = 1.0
+    leaving = np.zeros(slots)
     for start in range(count - 1, -1, -1):
         leaving[:] = 0.0
         for extent in range(min(longest, count - start)):
@@ -112,7 +125,7 @@ def marginals(scores: Floats, transitions: Doubles, counts: Doubles) -> Doubles:
     return odds
 
 
-@kernel
+@helper_kernel
 def feature_rows(
     views: Ints,
     match_at: Ints,
@@ -153,7 +166,8 @@ def likely_spans(
     slots = transitions.shape[2]
     for hypothesis in range(len(posteriors)):
         base, end = first[hypothesis], first[hypothesis + 1]
-        total = np.empty((0, 0, 0))
+        total = np.zeros((end - base, min(match_at.shape[1], end - base), slots))
+        least = max(0.02, 0.002 / posteriors[hypothesis])
         for at in range(len(actions)):
             token_rows, span_rows = feature_rows(
                 views[base:end],
@@ -167,14 +181,11 @@ def likely_spans(
             )
             scores = span_scores(token_rows, span_rows, token_weights, span_weights, slots, unit)
             share = marginals(scores, transitions, transitions[:0])
-            share *= action_shares[at]
-            total = total + share if at else share
-        least = max(0.02, 0.002 / posteriors[hypothesis])
-        for start in range(total.shape[0]):
-            for extent in range(min(total.shape[1], total.shape[0] - start)):
-                for slot in range(total.shape[2]):
-                    if total[start, extent, slot] > least:
-                        token = base + start
-                        chance = total[start, extent, slot]
-                        found.append((hypothesis, token, token + extent + 1, slot, chance))
+            for start in range(len(total)):
+                for extent in range(min(total.shape[1], len(total) - start)):
+                    for slot in range(slots):
+                        total[start, extent, slot] += action_shares[at] * share[start, extent, slot]
+                        chance, token = total[start, extent, slot], base + start
+                        if at == len(actions) - 1 and chance > least:
+                            found.append((hypothesis, token, token + extent + 1, slot, chance))
     return found[1:]

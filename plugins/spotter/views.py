@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...pipeline.compiled import Bytes, Doubles, Flags, Ints, code_points, kernel
+from ...pipeline.compiled import Bytes, Doubles, Flags, Ints, code_points, helper_kernel, kernel
 from ...pipeline.protocols import Annotator
 from ...pipeline.utterance import Utterance
 
@@ -133,7 +133,7 @@ class Viewer:
                 column += len(annotator.layers)
 
 
-@kernel
+@helper_kernel
 def _hash_all(values: Ints) -> int:
     total = 1
     for value in values:
@@ -213,7 +213,7 @@ def _view_matches(
     return match_at, matches, exact
 
 
-@kernel
+@helper_kernel
 def _mask(views: Ints, kind: int) -> None:
     for row in views:
         if row[_INSIDE] != _NONE:

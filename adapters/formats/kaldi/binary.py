@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ....pipeline.compiled import Bytes, kernel
+from ....pipeline.compiled import Bytes, helper_kernel, kernel
 from ....pipeline.errors import InputError
 from ....pipeline.lattice import Lattice
 from ..limits import MAX_ARCS, MAX_ENTRY_BYTES
@@ -69,7 +69,7 @@ def _take_header(window: Window) -> tuple[int, bool, int, int]:
     return *_WEIGHTS[arc_type], start, states
 
 
-@kernel
+@helper_kernel
 def _int32(data: Bytes, at: int) -> int:
     here = np.uint64(at)  # unsigned indices let the four loads become one
     low = np.uint32(data[here]) | np.uint32(data[here + np.uint64(1)]) << 8
@@ -77,12 +77,12 @@ def _int32(data: Bytes, at: int) -> int:
     return np.int64(np.int32(low | high << 16))  # type: ignore[return-value]
 
 
-@kernel
+@helper_kernel
 def _int64(data: Bytes, at: int) -> int:
     return (_int32(data, at) & 0xFFFFFFFF) | _int32(data, at + 4) << 32
 
 
-@kernel
+@helper_kernel
 def _real(data: Bytes, at: int, width: int) -> float:
     if width == 4:
         return float(np.int32(_int32(data, at)).view(np.float32))

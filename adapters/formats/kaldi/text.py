@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ....pipeline.compiled import Bytes, Ints, kernel
+from ....pipeline.compiled import Bytes, Ints, helper_kernel, kernel
 from ....pipeline.errors import InputError
 from ....pipeline.lattice import Lattice
 from ....pipeline.scanning import NEWLINE, field_end, scan_real, skip_blanks, whole_integer
@@ -84,7 +84,7 @@ def _measure(data: Bytes) -> tuple[bool, int, int]:
         at = min(at + 1, len(data))
 
 
-@kernel
+@helper_kernel
 def _transition_ids(data: Bytes, at: int, transitions: Ints, ids: int) -> tuple[int, int, bool]:
     """Append `3_4_4`, which is most of a file. Gives its end, the count, and whether all fit."""
     id, sound = -1, True

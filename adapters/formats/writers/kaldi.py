@@ -4,7 +4,7 @@ import struct
 
 import numpy as np
 
-from ....pipeline.compiled import Flags, Ints, kernel
+from ....pipeline.compiled import Flags, Ints, helper_kernel, kernel
 from ....pipeline.errors import InputError
 from ....pipeline.lattice import Alignments, Lattice
 from ....pipeline.symbols import EPSILON
@@ -85,7 +85,7 @@ def _final_weights(lattice: Lattice) -> tuple[Flags, int]:
     return np.zeros(lattice.arcs, np.bool_), lattice.states
 
 
-@kernel
+@helper_kernel
 def _put_weight(out: Ints, at: int, costs: Ints, ids: Ints, spans: Ints, arc: int) -> int:
     count = spans[arc, 1] - spans[arc, 0]
     out[at], out[at + 1], out[at + 2] = costs[arc, 0], costs[arc, 1], count

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....pipeline.compiled import Doubles, Floats, Ints, Longs, kernel, vector_kernel
+from ....pipeline.compiled import Doubles, Floats, Ints, Longs, helper_kernel, kernel, vector_kernel
 from ....pipeline.progress import progress
 from ..features import build_table, frequent, span_keys, token_keys
 from ..spans import ADJACENT, AFTER_GAP, BEGIN, END, INSIDE, feature_rows, marginals, span_scores
@@ -119,7 +119,7 @@ def _step(state: Floats, gradient: Floats, roles: int, rate: np.float32) -> None
             state[column] -= shared
 
 
-@kernel
+@helper_kernel
 def _drop_out(rows: Ints, share: float, random: int) -> None:
     for at in range(len(rows)):
         random = random * 0x5851F42D4C957F2D + 0x14057B7EF767814F
