@@ -27,8 +27,12 @@ def _numeral() -> str:
     return rf"\b{word}(?:[ -]{word}){{0,7}}\b"
 
 
+def _digits(numeral: str) -> str:
+    return in_digits(re.split("[ -]", numeral))
+
+
 def _value(numeral: str) -> int:
-    return int(in_digits(re.split("[ -]", numeral)))
+    return int(_digits(numeral))
 
 
 def canonical_address(text: str) -> str | None:
@@ -37,18 +41,19 @@ def canonical_address(text: str) -> str | None:
         rf"({_numeral()})(?=(?: \w+){{0,3}} {either(STREETS)}\b)"
         rf"|(\b{NUMBERED}[ -])({_numeral()})"
     )
-    address = re.sub(pattern, _in_digits, text, flags=re.IGNORECASE | re.ASCII)
+    address = re.sub(pattern, _written_number, text, flags=re.IGNORECASE | re.ASCII)
     return None if address == text else address
 
 
-def _in_digits(found: re.Match[str]) -> str:
+def _written_number(found: re.Match[str]) -> str:
     said = re.split("[ -]", (found[1] or found[3]).lower())
     if not re.search("(?:st|nd|rd|th)$", said[-1]) or said[-1] == "thousand":
         return (found[2] or "") + in_digits(said)
     # The ordinal names the street, and what stands before it is the house: ten fifth avenue.
     is_compound = len(said) > 1 and said[-2].endswith("ty") and number_words()[said[-1]] < 10
     house, street = said[: -1 - is_compound], said[-1 - is_compound :]
-    return f"{found[2] or ''}{in_digits(house)} {in_digits(street)}{said[-1][-2:]}".strip()
+    number = f"{in_digits(house)} {in_digits(street)}{said[-1][-2:]}"
+    return (found[2] or "") + number.lstrip()
 
 
 def parse_time(spoken: str) -> TimeFields | None:
@@ -102,6 +107,6 @@ def _clock(text: str) -> tuple[int, int] | None:
         minute = FRACTIONS.get(found[1]) or _value(found[1])
         return _value(found[3]), minute if found[2] == "past" else -minute
     if re.fullmatch(_numeral(), text) and not re.search(r"(?:st|nd|rd|th)\b", text):
-        value = _value(text)
-        return divmod(value, 100) if value >= 100 else (value, 0)
+        digits = _digits(text)
+        return divmod(int(digits), 100) if len(digits) > 2 else (int(digits), 0)
     return None

@@ -14,11 +14,12 @@ FIRST_HOURS = {"dawn": 0, "morning": 0, "daytime": 8, "afternoon": 12, "evening"
 
 def clock_fields(hour: int, minute: int, period: str | None) -> TimeFields | None:
     """None for a time that no clock shows. A negative `minute` counts back from the hour."""
-    if hour > 24 or minute > 59:
+    if hour > 24 or abs(minute) > 59:
         return None
     if period and hour <= 12:
         hour = FIRST_HOURS[period] + (hour - FIRST_HOURS[period]) % 12
     if minute < 0:
-        hour, minute = (12 if hour == 1 and not period else (hour - 1) % 24), minute + 60
+        hour_before = {0: 23, 1: 0 if period else 12}.get(hour, hour - 1)
+        hour, minute = hour_before, minute + 60
     fields: TimeFields = {"period": period} if period else {}
     return fields | {"hour": hour, "minute": minute}

@@ -139,6 +139,8 @@ def test_house_numbers_come_back(number, spaced):
         ("밤 열두 시", {"period": "night", "hour": 24, "minute": 0}),
         ("낮 한 시", {"period": "daytime", "hour": 13, "minute": 0}),
         ("한 시 십 분 전", {"hour": 12, "minute": 50}),
+        ("밤 한 시 십 분 전", {"period": "night", "hour": 24, "minute": 50}),
+        ("영 시 십 분 전", {"hour": 23, "minute": 50}),
         ("한 시간 반 뒤", {"minute_offset": 90}),
         ("삼십 분 전", {"minute_offset": -30}),
         ("삼 일 후", {"day_offset": 3}),
