@@ -36,13 +36,16 @@ class Spelling(msgspec.Struct, frozen=True):
 
     def ngrams(self, word: str) -> list[str]:
         """The distinct n-grams, with < and > for the word's edges: `<독립`, or `<_d_o`."""
+        return list(dict.fromkeys(self.ngrams_with_repeats(word)))
+
+    def ngrams_with_repeats(self, word: str) -> list[str]:
         joint = "_" if self.units == "phoneme" else ""
         grams = []
         for symbols in self._spell(word[:_LONGEST_WORD]):
             edged = ["<", *symbols, ">"]
             for size in range(self.shortest, min(self.longest, len(edged)) + 1):
                 grams += [joint.join(edged[at : at + size]) for at in range(len(edged) - size + 1)]
-        return [gram for gram in dict.fromkeys(grams) if gram not in ("<", ">")]
+        return [gram for gram in grams if gram not in ("<", ">")]
 
     def _spell(self, word: str) -> Sequence[Sequence[str]]:
         if self.units == "phoneme":
@@ -97,10 +100,11 @@ class Subwords:
 
     def compose(self, word: str) -> Matrix | None:
         """None if the word has no known n-gram."""
-        grams = self.spelling.ngrams(word)
         if self.inventory is None:
+            grams = self.spelling.ngrams_with_repeats(word)
             rows = [_fasttext_hash(gram) % len(self.matrix) for gram in grams]
         else:
+            grams = self.spelling.ngrams(word)
             rows = [self._index[gram] for gram in grams if gram in self._index]
         if not rows:
             return None

@@ -36,7 +36,7 @@ def test_fasttext_models_keep_their_ngrams(gensim, tmp_path):
     model = gensim.FastText(sentences, vector_size=4, min_count=1, bucket=97, min_n=1, max_n=4)
     gensim.fasttext.save_facebook_model(model, str(tmp_path / "model.bin"))
     save_vectors(load_vectors(tmp_path / "model.bin"), tmp_path / "folder")
-    words = ["한남대교", "한강대교", "bridge"]
+    words = ["한남대교", "한강대교", "bridge", "banana"]  # the last repeats its n-grams
     for name in ("model.bin", "folder"):
         found = load_vectors(tmp_path / name).lookup(words)
         np.testing.assert_allclose(found, model.wv[words], atol=1e-6)
