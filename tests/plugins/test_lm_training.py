@@ -186,6 +186,12 @@ def test_validation_lines_are_never_trained_on(tmp_path):
     assert len(held) + len(rest) == len(held | rest) == 500
 
 
+def test_a_text_is_never_held_out_whole(tmp_path):
+    (tmp_path / "text").write_text("line 19\n" * 200)  # its hash marks it for validation
+    options = TrainingOptions(kind="ngram", units="word")
+    assert train_language_model([tmp_path / "text"], tmp_path / "lm", options).perplexity < 2
+
+
 def test_balance_repeats_the_smaller_file(tmp_path):
     written = corpus.write_corpus([["가자"] * 16, ["줘"] * 6], VOCABULARY, tmp_path / "ids", 0.5)
     (runs,) = written.plan_pass(np.random.default_rng(0))

@@ -36,8 +36,12 @@ class TrainingText:
             raise InputError(f"{', '.join(map(str, paths))}: no text to train on")
         self._validation = options.validation
         self._one_in = max(_HELD_OUT_ONE_IN, lines // _MOST_HELD_OUT)
-        # Tiny texts cannot spare a line, and are validated on themselves.
-        self._holds_out = options.validation is None and lines >= 4 * _HELD_OUT_ONE_IN
+        # A text that is tiny, or would be held out whole, is validated on itself.
+        self._holds_out = (
+            options.validation is None
+            and lines >= 4 * _HELD_OUT_ONE_IN
+            and not all(map(self._is_drawn, self._all_sentences()))
+        )
 
     def training(self, path: Path) -> Iterator[str]:
         return (line for line in self._sentences(path) if not self._is_held_out(line))
@@ -47,15 +51,18 @@ class TrainingText:
             if given := list(self._sentences(self._validation)):
                 return given
             raise InputError(f"{self._validation}: no text to validate on")
-        held = (
-            line for path in self.paths for line in self._sentences(path) if self._is_held_out(line)
-        )
-        everything = (line for path in self.paths for line in self._sentences(path))
-        return list(dict.fromkeys(held)) or list(islice(everything, _MOST_HELD_OUT))
+        held = dict.fromkeys(filter(self._is_held_out, self._all_sentences()))
+        return list(held or islice(self._all_sentences(), _MOST_HELD_OUT))
 
     def _is_held_out(self, sentence: str) -> bool:
+        return self._holds_out and self._is_drawn(sentence)
+
+    def _is_drawn(self, sentence: str) -> bool:
         # By its hash, so that no copy of a validation sentence is trained on.
-        return self._holds_out and zlib.crc32(sentence.encode()) % self._one_in == 0
+        return zlib.crc32(sentence.encode()) % self._one_in == 0
+
+    def _all_sentences(self) -> Iterator[str]:
+        return (line for path in self.paths for line in self._sentences(path))
 
     def _sentences(self, path: Path) -> Iterator[str]:
         return map(" ".join, self._words(path))
