@@ -55,7 +55,8 @@ def from_standard_input(rate: int) -> Iterator[Samples]:
         try:
             header = wave.open(stream)  # noqa: SIM115 (it leaves the stream at the first sample)
         except (wave.Error, EOFError) as error:
-            raise InputError(f"standard input: bad WAV header ({error or 'cut short'})") from error
+            cause = str(error) or "cut short"
+            raise InputError(f"standard input: bad WAV header ({cause})") from error
         if header.getsampwidth() != 2:
             raise InputError("standard input: the samples must have 16 bits")
         rate, channels = header.getframerate(), header.getnchannels()

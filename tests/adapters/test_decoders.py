@@ -239,6 +239,14 @@ def test_standard_input_takes_pcm_with_or_without_a_header(tmp_path, monkeypatch
         assert_is_the_tone(audio.from_standard_input(8_000))
 
 
+def test_a_wav_header_that_is_cut_short_says_so(tmp_path, monkeypatch):
+    (tmp_path / "in.wav").write_bytes(b"RIFF")
+    with (tmp_path / "in.wav").open() as stream:
+        monkeypatch.setattr(sys, "stdin", stream)
+        with pytest.raises(InputError, match=r"bad WAV header \(cut short\)"):
+            list(audio.from_standard_input(RATE))
+
+
 def test_the_microphone_is_read_at_its_own_rate(monkeypatch):
     @contextmanager
     def input_stream(rate, size, device, channels, dtype, callback):
