@@ -7,7 +7,7 @@ import numpy as np
 
 from ...pipeline.errors import ModelError, require
 from ...pipeline.streaming import Choices, End, Event, Interim, Piece
-from ..vendors.core import by_score
+from ..vendors.results import by_score
 from .decoder import RATE, Decoder, DecoderSettings, Samples
 from .endpoints import utterances
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from ...pipeline.streaming import Choices, End, Event, Interim, Piece
-from .core import Fields, Message, Span, Transcript, Vendor, by_rank, first, only, recording, span
-from .core import transcripts as ranked
+from .messages import Fields, Message, Vendor, first
+from .results import Span, Transcript, by_rank, only, recording, span, transcripts
 
 
 class Result(Fields):
@@ -19,9 +19,9 @@ class Results(Message):
     def events(self) -> Iterable[Event]:
         for result in self.results:
             if result.is_partial:
-                yield Interim(ranked(result.alternatives), result.result_id)
+                yield Interim(transcripts(result.alternatives), result.result_id)
             else:
-                yield from (Piece(ranked(result.alternatives), result.result_id), End())
+                yield from (Piece(transcripts(result.alternatives), result.result_id), End())
 
 
 class TranscriptEvent(Message):

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from ...pipeline.errors import InputError
 from ...pipeline.streaming import End, Event, Interim, Piece
-from .core import Fields, Message, Vendor, by_rank, only
+from .messages import Fields, Message, Vendor
+from .results import by_rank, only
 
 _MARKS = {"recognizedphrases", "recognitionstatus", "displaytext", "offset"}
 _FAILURES = {"Error", "Failure", "BadRequest", "Forbidden", "TooManyRequests"}

@@ -6,7 +6,8 @@ import msgspec
 
 from ...pipeline.errors import InputError
 from ...pipeline.streaming import End, Event, Piece
-from .core import Fields, Message, Session, Vendor, folded, only, span
+from .messages import Fields, Message, Session, Vendor, folded
+from .results import only, span
 
 _PER_SECOND = 1000
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from ...pipeline.streaming import End, Event, Interim, Piece
-from .core import Fields, Message, Span, Transcript, Vendor, first, recording, span, transcripts
+from .messages import Fields, Message, Vendor, first
+from .results import Span, Transcript, recording, span, transcripts
 
 
 class Word(Fields):

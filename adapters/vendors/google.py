@@ -5,7 +5,8 @@ from functools import reduce
 from typing import Any
 
 from ...pipeline.streaming import End, Event, Interim, Piece, joined
-from .core import Fields, Message, Transcript, Vendor, first, recording, transcripts
+from .messages import Fields, Message, Vendor, first
+from .results import Transcript, recording, transcripts
 
 
 class Result(Fields):

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 
 from ...pipeline.streaming import Event
-from .core import Message, Vendor, only, recording
+from .messages import Message, Vendor
+from .results import only, recording
 
-_NOT_SPOKEN = re.compile(r"\(\d+\)|<\w+>|</s>|\[\w+\]")  # was(2), <sil>, [NOISE]
+# The (2) of was(2), and fillers: <sil>, [NOISE], ++BREATH++.
+_NOT_SPOKEN = re.compile(r"\(\d+\)|<\w+>|</s>|\[\w+\]|\+\+\w+\+\+")
 
 
 class Result(Message):

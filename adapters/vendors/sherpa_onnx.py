@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from ...pipeline.streaming import End, Event, Interim, Piece
 from ...pipeline.symbols import WORD_START
-from .core import Fields, Session, Vendor, only, recording
+from .messages import Fields, Session, Vendor
+from .results import only, recording
 
 GOODBYE = "Done!"  # the C++ server's last message, which is not JSON
 _BYTES = re.compile(r"(?:<0x[0-9A-Fa-f]{2}>)+")

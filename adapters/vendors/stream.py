@@ -7,9 +7,9 @@ from ...pipeline.streaming import IDLE_SECONDS, Event, Heard, UtteranceStream
 from .aws import AWS
 from .azure import AZURE
 from .clova import CLOVA
-from .core import Session, Vendor, folded
 from .deepgram import DEEPGRAM
 from .google import GOOGLE
+from .messages import Session, Vendor, folded
 from .pocketsphinx import POCKETSPHINX
 from .sherpa_onnx import SHERPA_ONNX
 from .vosk import VOSK

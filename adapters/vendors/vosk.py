@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from ...pipeline.streaming import End, Event, Interim, Piece
-from .core import Fields, Message, Vendor, by_score, first, only
+from .messages import Fields, Message, Vendor, first
+from .results import by_score, only
 
 
 class Word(Fields):

@@ -8,7 +8,8 @@ import msgspec
 
 from ...pipeline.errors import InputError
 from ...pipeline.streaming import Choices, End, Event, Interim, Piece, continues, joined
-from .core import Fields, Session, Transcript, Vendor, first, only, transcripts
+from .messages import Fields, Session, Vendor, first
+from .results import Transcript, only, transcripts
 
 
 class Alternative(Fields):
@@ -60,7 +61,8 @@ class Results(Session):
 
     def events(self, message: ResultEvent) -> Iterable[Event]:
         results = [_result(each) for each in message.results]
-        if results[: self._done][self._done - 1 :] != [self._last_done]:  # a new session
+        same_session = 0 < self._done <= len(results) and results[self._done - 1] == self._last_done
+        if not same_session:
             self._done = max(message.result_index, 0)
         guesses = []
         for index, result in enumerate(results[self._done :], self._done):

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from ...pipeline.streaming import Event, Piece
-from .core import Fields, Message, Vendor, only, recording, span
+from .messages import Fields, Message, Vendor
+from .results import only, recording, span
 
 # Whisper's own test for a window of silence, in which any words are made up.
 _NO_SPEECH_PROBABILITY = 0.6

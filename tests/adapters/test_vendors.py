@@ -172,7 +172,7 @@ STREAMS = {
     ],
     "pocketsphinx": [
         {"b": 0, "d": 1, "p": 1, "t": "<sil> 잠실까지(2) 가자"},
-        {"b": 2, "d": 1, "p": 1, "t": f"{SECOND} [NOISE]"},
+        {"b": 2, "d": 1, "p": 1, "t": f"++BREATH++ {SECOND} [NOISE]"},
     ],
 }
 
