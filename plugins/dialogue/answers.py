@@ -45,4 +45,7 @@ def listed_name(
 
 def unlisted_answer(text: str, slot: str, phrasebook: Phrasebook) -> Component | None:
     span = phrasebook.answer_in(text) if len(letters_of(text)) <= _MAX_LETTERS else None
-    return span and Component(slot, text[slice(*span)], text[slice(*span)], *span, _UNLISTED)
+    if span is None:
+        return None
+    heard = text[slice(*span)]
+    return Component(slot, heard, heard, *span, _UNLISTED)

@@ -50,7 +50,11 @@ class Names:
         if len(said.letters) < _MIN_LETTERS:
             return None
         # A whole name is no part: 강남역 is not ambiguous beside 강남역 3번 출구.
-        whole = [at for at, names in enumerate(offered) if said.letters in dict(names)]
+        whole = [
+            at
+            for at, own in enumerate(offered)
+            if any(name.letters == said.letters for name in own)
+        ]
         if whole:
             return Match(whole, 1.0)
         words = text.split()

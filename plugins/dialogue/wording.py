@@ -1,4 +1,4 @@
-"""How short answers are worded in one language. Spaces and punctuation never count."""
+"""How short answers are worded in one language. A phrase matches however it is spaced."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -9,6 +9,7 @@ Matrix = NDArray[np.float32]
 Rows = NDArray[np.int64]
 
 _BLOCK_CELLS = 4_000_000
+_CSLS_NEIGHBOURS = 10
 
 
 def unit_rows(matrix: Matrix) -> Matrix:
@@ -38,9 +39,9 @@ def best_first(scores: Matrix, count: int) -> Rows:
     return best[np.isfinite(scores[best])]
 
 
-def crowding(vectors: Matrix, others: Matrix, neighbours: int = 10) -> Matrix:
+def crowding(vectors: Matrix, others: Matrix) -> Matrix:
     """Each vector's mean cosine with its nearest `others`: CSLS's penalty for being a hub."""
-    count = min(neighbours, len(others))
+    count = min(_CSLS_NEIGHBOURS, len(others))
     means = [
         np.partition(cosines, -count, axis=1)[:, -count:].mean(axis=1)
         for _, cosines in products(vectors, others)

@@ -18,7 +18,6 @@ PAUSE = "|"
 class Entry(NamedTuple):
     """A change that happens where one of `before` meets one of `after`."""
 
-    rank: int
     changes: list[str]
     """The standard one, then the permitted one if there is one."""
     joint: str
@@ -67,7 +66,7 @@ def _lines_by_first_letter() -> dict[str, list[_Line]]:
 
 @cache
 def _entry(line: _Line) -> Entry:
-    rank, heading, before, after = line
+    _rank, heading, before, after = line
     _article, changes, joint = heading.split()
     by_coda: dict[str, list[str]] = defaultdict(list)
     depth = before.count(ANY_SYLLABLE)
@@ -77,7 +76,7 @@ def _entry(line: _Line) -> Entry:
         form for word in after.split() for form in (_with_edges(word) if word >= "가" else [""])
     ]
     preceding = {coda: tuple(words) for coda, words in by_coda.items()}
-    return Entry(rank, changes.split("|"), joint, preceding, depth, tuple(following))
+    return Entry(changes.split("|"), joint, preceding, depth, tuple(following))
 
 
 def _with_edges(word: str) -> list[str]:

@@ -78,13 +78,9 @@ class Trainer:
         natural_block = int(np.clip(task.corpus.tokens_a_pass / _STEPS_A_PASS, 128, 2048))
         self.block = options.block or natural_block
         self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
-        groups: list[dict[str, Any]] = [
-            {"params": [p for name, p in self.parameters.items() if "bias" not in name]},
-            {
-                "params": [p for name, p in self.parameters.items() if "bias" in name],
-                "weight_decay": 0,
-            },
-        ]
+        weights = [p for label, p in self.parameters.items() if "bias" not in label]
+        biases = [p for label, p in self.parameters.items() if "bias" in label]
+        groups: list[dict[str, Any]] = [{"params": weights}, {"params": biases, "weight_decay": 0}]
         self.optimizer = torch.optim.AdamW(
             groups, betas=(0.9, 0.99), weight_decay=options.weight_decay, fused=True
         )

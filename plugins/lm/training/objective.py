@@ -71,6 +71,5 @@ def exact_loss(network: Network, batch: Batch, vectors: Tensor) -> tuple[float, 
     inputs, rows, targets, counts = (torch.as_tensor(part, device=vectors.device) for part in batch)
     logits = torch.addmm(network.bias, network(inputs), vectors.T)
     log_sums = logits.logsumexp(dim=1)[rows]
-    return float(((log_sums - logits[rows, targets]) * counts).sum()), float(
-        (log_sums * counts).sum()
-    )
+    losses = log_sums - logits[rows, targets]
+    return float((losses * counts).sum()), float((log_sums * counts).sum())
