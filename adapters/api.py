@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..pipeline.config import Config
-from ..pipeline.errors import InputError, MalgilError
+from ..pipeline.errors import ConfigError, InputError, MalgilError
 from ..pipeline.frame import Component, Frame, Place
 from ..pipeline.lattice import Lattice
 from ..pipeline.runner import Pipeline
@@ -84,8 +84,10 @@ def load(
     """
     found = Config.find(config)
     if places:
-        lists = {"lists": [*map(Path, places)], "encoding": places_encoding or encoding}
-        found = found.with_options("places", lists)
+        if not found.options("places"):
+            raise ConfigError(f"{found.path}: has no places stage to take --places")
+        added = [(Path(path), places_encoding or encoding) for path in places]
+        found = found.with_options("places", {"added": added})
     if vectors:
         found = found.with_part("vectors", {"use": "vectors", "path": Path(vectors)})
     if lm:

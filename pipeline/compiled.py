@@ -48,8 +48,8 @@ class _QuickCache(FunctionCache):
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    compiler = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)
-    return cast(Function, compiler(function))
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
 
 
 def _cached(function: Function, fastmath: bool | set[str]) -> Function:

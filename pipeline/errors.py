@@ -3,7 +3,7 @@
 MalgilError
 ├── InputError     a file, message or argument is unreadable, or past a limit
 ├── ConfigError    a pipeline cannot be assembled
-├── ModelError     a model folder is missing, damaged or of an unknown version
+├── ModelError     a model is missing, damaged or of an unknown version
 └── MissingExtra   an optional dependency is not installed
 """
 

@@ -10,7 +10,7 @@ import unicodedata
 import uuid
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -83,15 +83,21 @@ def as_text(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
-def scratch_name(path: Path) -> Path:
-    """A hidden, unused name beside `path`, so that renaming it to `path` is atomic."""
-    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+def _claim(scratch: BinaryIO) -> None:
+    """Hold a scratch file until it is closed, or raise an OSError if another run holds it."""
+    if sys.platform != "win32":  # where an open file cannot be removed anyway
+        import fcntl
+
+        fcntl.flock(scratch, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
-def remove_leftovers(path: Path) -> None:
-    """Remove the scratch files of killed runs. No other run may be writing `path`."""
-    for leftover in path.parent.glob(f".{glob.escape(path.name)}.{'?' * 8}.partial"):
-        leftover.unlink(missing_ok=True)
+def remove_leftovers(folder: Path, pattern: str) -> None:
+    """Remove what killed runs left of the files that a glob pattern names."""
+    for leftover in folder.glob(f".{pattern}.{'?' * 8}.partial"):
+        with suppress(OSError):
+            with leftover.open("rb+") as stream:
+                _claim(stream)
+            leftover.unlink()
 
 
 def is_stream(path: Path) -> bool:
@@ -112,7 +118,7 @@ def check_replaceable(option: str, output: Path | None, inputs: Iterable[Path]) 
         return
     if output.is_dir():
         raise InputError(f"{option} {output}: is a folder; name a file")
-    if output.is_file() and any(each.is_file() and each.samefile(output) for each in inputs):
+    if output.is_file() and any(map(output.samefile, filter(os.path.isfile, inputs))):
         raise InputError(f"{option} {output}: is also an input, which would be lost")
     if not is_stream(output):
         check_writable(output.resolve().parent)
@@ -140,9 +146,12 @@ def atomic_file(path: str | Path) -> Iterator[io.BufferedWriter]:
         return
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = scratch_name(target)
+    remove_leftovers(target.parent, glob.escape(target.name))
+    scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with naming_full_disk(path), scratch.open("wb") as stream:
+            with suppress(OSError):  # some file systems have no locks, and keep their leftovers
+                _claim(stream)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())

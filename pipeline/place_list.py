@@ -1,13 +1,14 @@
 """Place lists: CSV with a header, as spreadsheets save it."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 from .errors import InputError, bad_line
-from .files import USUAL_ENCODINGS, read_lines
+from .files import USUAL_ENCODINGS, atomic_file, read_lines
 from .frame import Place
 
 MAX_NAME_CHARACTERS = 200
@@ -20,6 +21,7 @@ _SEPARATORS = ",\t;"
 _ALIAS_SEPARATOR = re.compile(r"[|;]")
 _COMMA = re.compile(r"(?<!\d),|,(?!\d)")  # but not that of 1,000
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_FORMULA = re.compile(r"\A(?=\s*[-=+@])")
 _COLUMNS = {name: name for name in ("name", "kind", "lat", "lon", "aliases", "popularity")} | {
     "latitude": "lat",
     "longitude": "lon",
@@ -50,6 +52,19 @@ def read_places(path: Path, encoding: str | None = None) -> Iterator[Place]:
         raise bad_line(path, line, f"a quote is misplaced or never closed ({error})") from error
     except ValueError as error:
         raise bad_line(path, line, error) from error
+
+
+def write_places(places: Iterable[Place], path: Path) -> None:
+    """Their names, kinds, aliases and popularity."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(["name", "kind", "aliases", "popularity"])
+    for place in places:
+        cells = place.name, place.kind or "", "".join(f"{alias}|" for alias in place.aliases)
+        # After a tab, which reading strips, a spreadsheet takes no cell for a formula.
+        writer.writerow([*(_FORMULA.sub("\t", cell) for cell in cells), place.popularity])
+    with atomic_file(path) as stream:
+        stream.write(text.getvalue().encode("utf-8-sig"))  # Excel needs the mark to see UTF-8
 
 
 def is_place_list(name: str, lines: Iterable[str]) -> bool:

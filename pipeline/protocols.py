@@ -11,6 +11,8 @@ from .speech import Phonemes, Spoken
 
 @runtime_checkable
 class Normalizer(Protocol):
+    """One that has options also needs a `fingerprint` string, as a phonemizer does."""
+
     def normalize(self, text: str) -> Spoken:
         """Written to spoken form. What cannot be read aloud is passed on."""
 

@@ -15,7 +15,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from .errors import InputError, ModelError
-from .files import atomic_file, check_writable
+from .files import atomic_file, check_writable, remove_leftovers
 
 MANIFEST = "model.json"
 _ARRAYS = f"arrays-{'[0-9a-f]' * 8}.safetensors"
@@ -81,12 +81,13 @@ def save_model(
     packed = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     plain = msgspec.json.decode(msgspec.json.encode(settings))
     manifest = _Manifest(kind, version, _checksum(plain, packed), plain)
+    remove_leftovers(folder, _ARRAYS)
     with atomic_file(folder / manifest.arrays_name) as stream:
         stream.write(safetensors.numpy.save(packed))
     with atomic_file(folder / MANIFEST) as stream:
         stream.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
-    for stale in [*folder.glob(_ARRAYS), *folder.glob(f".{_ARRAYS}.*.partial")]:
-        if not stale.name.lstrip(".").startswith(manifest.arrays_name):
+    for stale in folder.glob(_ARRAYS):
+        if stale.name != manifest.arrays_name:
             stale.unlink(missing_ok=True)
 
 

@@ -59,6 +59,7 @@ class Utterance:
     context: Context = field(default_factory=Context)
     final: bool = True
     error: str | None = None
+    scale_is_given: bool = False  # the user set the lattice's acoustic scale, so no stage may
     hypotheses: list[Hypothesis] = field(default_factory=list)
     tokens: Tokens | None = None
     proposals: list[Proposal] = field(default_factory=list)

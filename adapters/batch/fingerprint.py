@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -64,7 +64,7 @@ def job_key(recipe: object) -> bytes:
     return hashlib.sha256(sink.getvalue() + repr((version("malgil"), stamps)).encode()).digest()
 
 
-def input_key(job: bytes, given: str, file: Path | None) -> str:
-    """Without a file that vouches for the input, the key will never match again."""
-    stamp = _stamp(file) if file else os.urandom(16)
+def input_key(job: bytes, given: str, files: Sequence[Path]) -> str:
+    """Without files that vouch for the input, the key will never match again."""
+    stamp = sorted(map(_stamp, filter(os.path.isfile, files))) or os.urandom(16)
     return hashlib.sha256(job + repr((given, stamp)).encode()).hexdigest()

@@ -3,16 +3,17 @@
 import os
 import stat
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ...pipeline.errors import InputError
-from ..formats.inputs import parse_input
+from ..formats.inputs import files_named, parse_input
 
 
 class Input(NamedTuple):
     given: str
-    file: Path | None = None  # set only if this file alone decides what is read
+    files: Sequence[Path] = ()  # given only if these alone decide what is read
     live: bool = False  # whether someone may be waiting for each answer
 
 
@@ -27,4 +28,4 @@ def examine(given: str) -> Input:
         raise InputError(f"{found.target}: {error.strerror}") from error
     if not stat.S_ISREG(status.st_mode):
         return Input(given, live=True)
-    return Input(given, None if found.table == "scp" else found.path)
+    return Input(given, files_named([given]) if found.path else ())

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from ...pipeline.files import check_replaceable, is_stream, open_output, remove_leftovers
+from ...pipeline.files import check_replaceable, is_stream, open_output
 from ...pipeline.progress import progress
 from .job import BatchOptions, Chunk, MakeWork, Mapper, chunked, perform
 
@@ -63,7 +63,7 @@ def run_batch(
 
     examined = [examine(given) for given in inputs]
     output = None if options.output in (None, Path("-")) else options.output
-    check_replaceable("--output", output, files_named(inputs))
+    check_replaceable("--output", output, files_named(inputs) if output else ())
     to_file = output is not None and not is_stream(output)
     live = not to_file and any(each.live for each in examined)
     tally = _Tally(show_progress=not live and bool(output or not sys.stdout.isatty()))
@@ -80,8 +80,6 @@ def run_batch(
                 follow(read(inputs, reading), write)
             else:
                 write(chunked(read(inputs, reading)))
-    if output:
-        remove_leftovers(output)
     if tally.failures:
         log.error("%d of %d utterances failed", tally.failures, tally.utterances)
     return 1 if tally.failures else 0
@@ -118,7 +116,7 @@ def _write_resumably(
     from .journal import open_journal
 
     job = job_key((reading, make_work))
-    keys = [input_key(job, each.given, each.file) for each in inputs]
+    keys = [input_key(job, each.given, each.files) for each in inputs]
     with open_journal(output) as journal:
         finished = [key for key in keys if journal.has(key)]
         if finished:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 from cyclopts import Parameter
 
 from ...pipeline.errors import InputError
-from .options import InputOptions
+from .options import InputOptions, ResultFormat, ResultOptions
 from .outputs import check_distinct, check_output
 
 if TYPE_CHECKING:
@@ -18,15 +18,11 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Format = Literal[
-    "transcripts", "nbest", "ctm", "sausage", "kaldi", "kaldi-text", "slf", "dot", "svg"
-]
-
 
 @Parameter(name="*")
 @dataclass(frozen=True)
-class OutputOptions:
-    to: Format | None = None
+class OutputOptions(ResultOptions):
+    to: Literal[ResultFormat, "dot", "svg"] | None = None
     "The format to write. By default, what the name of --output implies."
     output: Annotated[Path | None, Parameter(alias="-o", allow_leading_hyphen=True)] = None
     "The file to write, gzipped if it ends in .gz. By default, standard output."
@@ -34,14 +30,8 @@ class OutputOptions:
     "Write just the first utterance of this id."
     write_words: Path | None = None
     "For Kaldi's formats: give new ids to words that have none, and write the symbol table here."
-    mbr: bool = False
-    "For transcripts and CTM: the words with the fewest expected errors, not the best path."
     units: bool = False
     "Leave the decoder's pieces as they are, as Kaldi does, and do not join them into words."
-    nbest: int = 20
-    "The length of n-best lists."
-    frame_shift: float = 0.01
-    "Seconds for each frame of Kaldi's alignments: 0.03 for chain models."
     max_arcs: int = 100
     "The most arcs in a picture. The likeliest are drawn."
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -21,6 +21,7 @@ def _check_unicode(_: type, text: str | None) -> None:
         raise InputError("--text: not UTF-8 text; set the terminal to UTF-8") from error
 
 
+ResultFormat = Literal["transcripts", "nbest", "ctm", "sausage", "kaldi", "kaldi-text", "slf"]
 Text = Annotated[str | None, Parameter(allow_leading_hyphen=True, validator=_check_unicode)]
 Paths = Annotated[tuple[Path, ...], Parameter(consume_multiple=False, show_default=False)]
 Encoding = Annotated[
@@ -53,6 +54,17 @@ class InputOptions:
             encoding=self.encoding,
             run_pipes=True,
         )
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class ResultOptions:
+    mbr: bool = False
+    "For transcripts and CTM: the words with the fewest expected errors, not the best path."
+    nbest: int = 20
+    "The length of n-best lists."
+    frame_shift: float = 0.01
+    "Seconds for each frame of Kaldi's alignments: 0.03 for chain models."
 
 
 @Parameter(name="*")

@@ -10,15 +10,13 @@ from cyclopts import Parameter
 
 from ...pipeline.errors import InputError
 from ..batch import BatchOptions, Work, run_batch
-from .options import InputOptions
+from .options import InputOptions, ResultFormat, ResultOptions
 from .outputs import check_output
 
 if TYPE_CHECKING:
     from ...pipeline.utterance import Utterance
     from ...plugins.lm.rescorer import Rescorer
     from ...plugins.lm.settings import Settings
-
-Output = Literal["transcripts", "nbest", "ctm", "sausage", "kaldi", "kaldi-text", "slf"]
 
 
 @Parameter(name="*")
@@ -80,21 +78,15 @@ class RescoreOptions(InputOptions):
 
 @Parameter(name="*")
 @dataclass(frozen=True)
-class ResultOptions:
-    to: Output | None = None
+class OutputOptions(ResultOptions):
+    to: ResultFormat | None = None
     "What to write. By default transcripts, or what the name of --output implies."
-    mbr: bool = False
-    "Choose the words with the fewest expected errors, and not the best path."
-    nbest: int = 20
-    "The length of n-best lists."
-    frame_shift: float = 0.01
-    "Seconds for each frame of Kaldi's alignments, for CTM."
 
 
 def rescore(
     *inputs: Annotated[str, Parameter(required=True, allow_leading_hyphen=True)],
     options: RescoreOptions = RescoreOptions(),
-    results: ResultOptions = ResultOptions(),
+    results: OutputOptions = OutputOptions(),
     batch: BatchOptions = BatchOptions(),
 ) -> int:
     """Rescore lattices or n-best lists with a language model, and print `id word word ...`.
@@ -118,7 +110,7 @@ def rescore(
     return run_batch(inputs, reading, partial(make_work, options, results), batch)
 
 
-def make_work(options: RescoreOptions, results: ResultOptions) -> Work:
+def make_work(options: RescoreOptions, results: OutputOptions) -> Work:
     from ..formats.writers import WriteOptions, encode
 
     format = results.to or "transcripts"

@@ -15,6 +15,7 @@ from ...pipeline.files import as_text, open_bytes
 from ...pipeline.place_list import is_place_list
 from ...pipeline.registry import READERS
 from ...pipeline.utterance import Utterance
+from .kaldi.neighbours import archives, side_tables
 from .source import Head, Reader, ReadOptions, Source
 from .streams import look_ahead
 from .vocabulary import STRIKES, SymbolTableError
@@ -62,7 +63,9 @@ def read(
     for given in [inputs] if isinstance(inputs, str | Path) else inputs:
         found = parse_input(given)
         utterances = _blaming_the_table_once(_read_one(found, options))
-        yield from _skipping_faults(utterances) if found.permissive else utterances
+        for utterance in _skipping_faults(utterances) if found.permissive else utterances:
+            utterance.scale_is_given = options.acoustic_scale is not None
+            yield utterance
 
 
 def recognise(head: Head, name: str) -> Reader:
@@ -94,9 +97,15 @@ def parse_input(given: str | Path) -> Input:
 
 
 def files_named(inputs: Sequence[str]) -> list[Path]:
-    """Standard input counts, since the shell may have opened a file for it."""
-    found = [parse_input(given) for given in inputs]
-    return [each.path or Path("/dev/stdin") for each in found if not each.is_command]
+    """All that reading will open. Standard input counts, as the shell may have opened a file."""
+    files = []
+    for found in map(parse_input, inputs):
+        if path := found.path:
+            is_script = found.table == "scp" and path.is_file()
+            files += [path, *(archives(path) if is_script else side_tables(path).values())]
+        elif not found.is_command:
+            files.append(Path("/dev/stdin"))
+    return files
 
 
 def _read_one(found: Input, options: ReadOptions) -> Iterator[Utterance]:

@@ -46,6 +46,7 @@ class Job:
     preferences: Preferences
     size: int  # of the message, in bytes
     received: float  # on the loop's clock
+    scale_is_given: bool = False
 
 
 def run(job: Job, pipeline: Pipeline, max_arcs: int) -> tuple[Result, dict[str, float]]:
@@ -55,6 +56,7 @@ def run(job: Job, pipeline: Pipeline, max_arcs: int) -> tuple[Result, dict[str, 
         raise Refusal("too_large", f"{lattice.arcs:,} arcs are over the limit of {max_arcs:,}")
     preferences = job.preferences
     utterance = Utterance(str(job.id), lattice, preferences.context, job.final)
+    utterance.scale_is_given = job.scale_is_given
     pipeline.run([utterance])
     if utterance.error:
         raise InputError(utterance.error)

@@ -85,7 +85,9 @@ class Session:
         id = str(self._finals + 1) if message.id is None else message.id
         self._finals += message.final
         build = partial(self._lattice_of, message)
-        return Job(id, message.final, build, self._preferences.changed_by(message), size, now)
+        preferences = self._preferences.changed_by(message)
+        is_scaled = (message.acoustic_scale, self._options.acoustic_scale) != (None, None)
+        return Job(id, message.final, build, preferences, size, now, is_scaled)
 
     def _forward(self, data: bytes, complaint: str, now: float) -> list[Job]:
         """A message that is not ours may be a recogniser's."""

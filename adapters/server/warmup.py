@@ -4,6 +4,7 @@ import logging
 
 import msgspec
 
+from ...pipeline.errors import ConfigError, MissingExtra, ModelError
 from ...pipeline.runner import Pipeline
 from ..formats import ReadOptions
 from . import jobs
@@ -38,5 +39,7 @@ def warm_up(pipeline: Pipeline, options: ReadOptions) -> None:
             assert isinstance(job, jobs.Job), job
             try:
                 jobs.run(job, pipeline, Limits().max_arcs)
+            except (ConfigError, MissingExtra, ModelError):
+                raise
             except Exception as error:  # a stage that fails on these may serve its own domain
                 log.warning("warming up failed with %r", error)

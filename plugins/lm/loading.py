@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ...pipeline.compiled import Doubles
-from ...pipeline.errors import ModelError
+from ...pipeline.errors import InputError, ModelError
 from ...pipeline.protocols import LanguageModel
 from ...pipeline.storage import MANIFEST
 from .settings import Settings
@@ -31,7 +31,10 @@ class StoredModel:
         if not self.path.is_dir():
             from .arpa import read_arpa
 
-            vocabulary, ngrams = read_arpa(self.path)
+            try:
+                vocabulary, ngrams = read_arpa(self.path)
+            except InputError as error:  # not the fault of the utterance that first needs it
+                raise ModelError(str(error)) from error
             return TokenModel(vocabulary, ngrams=ngrams)
         if (self.path / MANIFEST).is_file():
             return TokenModel.load(self.path)

@@ -5,13 +5,14 @@ A model that cannot be run unit by unit scores the texts of the best paths inste
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ...pipeline.compiled import Doubles, kernel
-from ...pipeline.errors import InputError
+from ...pipeline.errors import ModelError
 from ...pipeline.lattice import Lattice
 from ...pipeline.protocols import LanguageModel, Normalizer
 from ...pipeline.search import Paths, k_best, prune
@@ -76,7 +77,7 @@ class Rescorer:
         if old_lm is not None:
             old = opened(old_lm)
             if not isinstance(old, TokenModel) or old.networks:
-                raise InputError("--old-lm must be the recogniser's n-gram model, as an ARPA file")
+                raise ModelError("--old-lm must be the recogniser's n-gram model, as an ARPA file")
             self._old = old
         self._old_ngrams = self._old.quick.ngrams if self._old else NO_NGRAMS
         self._units: WeakKeyDictionary[Symbols, _Units] = WeakKeyDictionary()
@@ -90,9 +91,12 @@ class Rescorer:
         return self._old is not None
 
     def rescore_utterances(self, utterances: Sequence[Utterance], settings: Settings) -> None:
-        rescored = self.rescore([utterance.lattice for utterance in utterances], settings)
-        for utterance, lattice in zip(utterances, rescored, strict=True):
-            utterance.lattice = lattice
+        for scale_is_given, some in groupby(utterances, attrgetter("scale_is_given")):
+            group = list(some)
+            chosen = replace(settings, acoustic_scale=None) if scale_is_given else settings
+            rescored = self.rescore([utterance.lattice for utterance in group], chosen)
+            for utterance, lattice in zip(group, rescored, strict=True):
+                utterance.lattice = lattice
 
     def rescore(self, lattices: Sequence[Lattice], settings: Settings) -> list[Lattice]:
         """Only graph costs change. The paths kept keep their acoustic costs and alignments."""

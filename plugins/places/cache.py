@@ -29,7 +29,8 @@ def open_index(
 
     if not path.is_file():  # a pipe can be read only once, and a missing file is reported
         return build()
-    recipe = f"{type(normalizer).__name__} {phonemizer.fingerprint}"
+    spelling = type(normalizer).__name__, getattr(normalizer, "fingerprint", "")
+    recipe = f"{spelling} {phonemizer.fingerprint}"
     # One folder a list, so that each edit replaces the old index instead of adding to the disk.
     slot = hashlib.sha256(os.fsencode(f"{path.resolve()} {recipe}")).hexdigest()[:32]
     root = os.environ.get("MALGIL_CACHE") or platformdirs.user_cache_dir("malgil")

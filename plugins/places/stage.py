@@ -29,6 +29,7 @@ _OWN_BONUS = 1.0  # the driver's own 집 comes before any list's
 class ProposePlaces(Stage):
     """Match `defaults` and the user's `lists` (in `encoding`) against the hypotheses.
 
+    `added` are the lists of `--places`, each with its encoding, which come before the others.
     `beam` and `max_active` trade speed against finding badly misheard names.
     """
 
@@ -42,6 +43,7 @@ class ProposePlaces(Stage):
         defaults: Sequence[Path] = (),
         lists: Sequence[Path] = (),
         encoding: str = "utf-8",
+        added: Sequence[tuple[Path, str]] = (),
         beam: Annotated[float, msgspec.Meta(gt=0)] = 14.0,
         max_active: Annotated[int, msgspec.Meta(ge=10, le=100_000)] = 80,
         mishearing: Mishearing = Mishearing(),  # noqa: B008 (it is frozen)
@@ -49,7 +51,7 @@ class ProposePlaces(Stage):
         self.beam = beam
         self.mishearing = mishearing
         self.max_active = max_active
-        sources = [*((path, encoding) for path in lists), *((path, None) for path in defaults)]
+        sources = [*added, *((p, encoding) for p in lists), *((p, None) for p in defaults)]
         self.indexes = [open_index(*source, normalizer, phonemizer) for source in sources]
         size = len(phonemizer.inventory)
         trigrams = np.zeros((size + 1, size + 1, size), np.float32)

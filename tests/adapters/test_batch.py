@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from malgil.adapters.batch import BatchOptions, run_batch
+from malgil.adapters.batch.fingerprint import input_key
+from malgil.adapters.batch.inputs import examine
 from malgil.adapters.batch.job import CHUNK_UTTERANCES, Chunk, Result
 from malgil.adapters.batch.workers import _in_order
 from malgil.adapters.formats import ReadOptions
@@ -241,3 +243,14 @@ def test_a_wrong_ray_address_is_refused_at_once(inputs):
         for address, cause in causes.items():
             with pytest.raises(MalgilError, match=cause):
                 run_batch(inputs, ReadOptions(), echo, BatchOptions(ray=address))
+
+
+def test_an_input_is_done_again_when_a_file_behind_it_changes(inputs):
+    Path("words.ark").write_text("u-1 a\n")
+    Path("all.scp").write_text("u lat.ark:2\n")
+    for given, behind in {"words.ark": "lm_cost.ark", "scp:all.scp": "lat.ark"}.items():
+        Path(behind).write_text("1")
+        before = input_key(b"", given, examine(given).files)
+        assert input_key(b"", given, examine(given).files) == before
+        Path(behind).write_text("22")
+        assert input_key(b"", given, examine(given).files) != before

@@ -25,6 +25,8 @@ def _files(tmp_path, monkeypatch):
     Path("said.txt").write_text("가자\n", "utf-8")
     Path("poi.csv").write_text("name\n잠실\n", "utf-8")
     Path("words.txt").write_text("<eps> 0\n")
+    Path("lat.scp").write_text("u1 said.txt:3\n")
+    Path("lm_cost.txt").write_text("u1-1 0.5\n")
     Path("my.yaml").write_text(PIPELINE)
     save_model(Path("model"), "toy", 1, {}, {})
     Path("model/pipeline.yaml").write_text("language: ko\nstages: [nbest]\n")
@@ -40,6 +42,8 @@ def _files(tmp_path, monkeypatch):
         ("parse said.txt --output poi.csv/frames", "poi.csv: not a folder"),
         ("rescore said.txt --words words.txt --output words.txt", "is also an input"),
         ("rescore said.txt --lm model --output model/model.json", "is also an input"),
+        ("rescore scp:lat.scp --output said.txt", "is also an input"),
+        ("convert words.txt --to nbest -o lm_cost.txt", "is also an input"),
         ("tune said.txt --ref words.txt --lm model --output words.txt", "is also an input"),
         ("tune said.txt --lm model --output a.svg --plot a.svg", "two outputs"),
         ("train lm said.txt --output model", "kind toy, not language-model"),

@@ -5,7 +5,9 @@ from importlib.metadata import version
 
 import pytest
 
+from malgil.adapters.api import load
 from malgil.adapters.cli.main import app, train
+from malgil.pipeline.config import shipped_folder
 
 
 def frames(output):
@@ -106,3 +108,22 @@ COMMANDS += [["vectors", name] for name in app["vectors"] if name[0] != "-"]
 def test_help_has_an_example(command, capsys):
     app.help_print(command)
     assert " ".join(capsys.readouterr().out.split()).count(" ".join(["malgil", *command])) >= 2
+
+
+def test_places_add_to_the_pipelines_own_lists_each_in_its_encoding(tmp_path):
+    (tmp_path / "ours.csv").write_text("name\n달빛목장\n", "cp949")
+    (tmp_path / "more.csv").write_text("name\n별빛농원\n", "utf-8")
+    config = (shipped_folder() / "road_ko/pipeline.yaml").read_text("utf-8")
+    keys = "use: places\n    lists: [ours.csv]\n    encoding: cp949"
+    (tmp_path / "my.yaml").write_text(config.replace("use: places", keys), "utf-8")
+    parser = load(tmp_path / "my.yaml", places=[tmp_path / "more.csv"])
+    frame = parser.parse("달삔목짱에서 별삔농원까지 가자")
+    assert [each.place.name for each in frame.components] == ["달빛목장", "별빛농원"]
+
+
+@pytest.mark.parametrize(("given", "text"), [([], "강남"), (["--acoustic-scale=10"], "잠실")])
+def test_a_given_acoustic_scale_overrides_the_tuned_one(malgil, tmp_path, given, text):
+    (tmp_path / "tuned.json").write_text('{"acoustic_scale": 0.001, "lm_weight": 0}')
+    lattice = "u\n0 1 잠실 9,1,\n0 1 강남 1,9,\n1\n\n"
+    done = malgil("parse", "--settings", tmp_path / "tuned.json", *given, stdin=lattice)
+    assert frames(done.stdout)[0]["text"] == text

@@ -1,3 +1,4 @@
+import csv
 import gzip
 import unicodedata
 
@@ -5,7 +6,7 @@ import pytest
 
 from malgil.pipeline.errors import InputError
 from malgil.pipeline.frame import Place
-from malgil.pipeline.place_list import read_places
+from malgil.pipeline.place_list import read_places, write_places
 
 CLEAN = "name,kind,lat,lon,aliases,phone\n달빛목장,farm,37.5,127.25,달목|달빛,031\n별마루,,,,,\n"
 PLACES = [
@@ -81,3 +82,12 @@ def test_another_encoding_is_asked_for_by_name(tmp_path, encoding):
 def test_a_bad_row_is_named(tmp_path, text, message):
     with pytest.raises(InputError, match=rf"places\.csv{message}"):
         read(tmp_path, text)
+
+
+def test_written_values_are_no_formulas_and_read_back_the_same(tmp_path):
+    places = [Place(f"{sign}1+1", f"{sign}k", aliases=(f"{sign}a",)) for sign in "=+-@"]
+    places.append(Place('a, "b"', popularity=2))
+    write_places(places, tmp_path / "values.csv")
+    assert list(read_places(tmp_path / "values.csv")) == places
+    rows = csv.reader((tmp_path / "values.csv").read_text("utf-8-sig").splitlines())
+    assert not [cell for row in rows for cell in row if cell.startswith(tuple("=+-@"))]

@@ -97,3 +97,17 @@ def test_a_damaged_model_of_ours_is_replaced_and_foreign_arrays_stay(tmp_path):
     save(tmp_path, 2)
     assert load_model(tmp_path, "toy", 1).settings == {"number": 2}
     assert (tmp_path / "arrays-mine.safetensors").read_text() == "mine"
+
+
+def test_a_write_removes_what_killed_runs_left_but_not_a_live_runs_file(tmp_path):
+    save(tmp_path, 1)
+    whole = {path.name for path in tmp_path.iterdir()}
+    for name in [*whole, "arrays-01234567.safetensors"]:
+        (tmp_path / f".{name}.0123abcd.partial").write_text("half")
+    save(tmp_path, 1)
+    assert {path.name for path in tmp_path.iterdir()} == whole
+    with atomic_file(tmp_path / "out") as slow:
+        slow.write(b"slow")
+        with atomic_file(tmp_path / "out") as quick:
+            quick.write(b"quick")
+    assert (tmp_path / "out").read_text() == "slow"

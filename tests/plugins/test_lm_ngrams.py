@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from malgil.pipeline.errors import InputError
+from malgil.pipeline.errors import ModelError
 from malgil.plugins.lm.loading import load_lm
 from malgil.plugins.lm.model import Sentences, TokenModel
 from malgil.plugins.lm.training import corpus
@@ -89,7 +89,7 @@ def test_an_unknown_word_pays_for_its_length_even_without_unk(tmp_path):
     ids=["other", "cp949", "cut", "count", "number", "word", "huge"],
 )
 def test_a_bad_arpa_names_the_place(tmp_path, data, message):
-    with pytest.raises(InputError, match=f"lm.arpa.*{message}"):
+    with pytest.raises(ModelError, match=f"lm.arpa.*{message}"):
         arpa(tmp_path, data).score(["집"])
 
 

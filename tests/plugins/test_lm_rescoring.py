@@ -212,7 +212,7 @@ def test_wrong_models_are_refused(tmp_path, model, old):
     for path in (tmp_path, tmp_path / "absent"):
         with pytest.raises(ModelError, match="language model"):
             load_lm(path)
-    with pytest.raises(InputError, match="n-gram"):
+    with pytest.raises(ModelError, match="n-gram"):
         Rescorer(model, model)
     foreign = replace(random_lattice(0), symbols=Symbols([f"▁w{at}" for at in range(2000)]))
     with pytest.raises(InputError, match="recogniser's own"):

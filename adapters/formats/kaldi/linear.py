@@ -24,7 +24,6 @@ _RANKED = re.compile(r"(\S+)-([1-9][0-9]{0,8})")
 _NUMBERED_KEY = re.compile(r"(?=\S*\d)(?=\S*[-_])[A-Za-z0-9][-\w.]{3,}", re.ASCII)
 _BINARY_KEY = re.compile(rb"\s*(\S+) \0B")
 _TIMES = re.compile(r"\S+ [\d.e-]+ [\d.e-]+ ; ")
-_WORDS_NAME = r"(words|text|trans?)(\.int|\.txt)?(?=(\.\d+)?(\.ark|\.txt)?(\.gz)?$)"
 _LOOK_AHEAD = 200  # rows that decide whether the words are ids
 
 
@@ -100,8 +99,7 @@ def _hypotheses(source: Source) -> Iterator[_Hypothesis]:
 
 
 def _cost_tables(source: Source) -> list[SideTable]:
-    graph = side_table(source, _WORDS_NAME, "lm_cost", "lm", r"lm_cost\2", r"lm\2")
-    acoustic = side_table(source, _WORDS_NAME, "ac_cost", "ac", r"ac_cost\2", r"ac\2")
+    graph, acoustic = side_table(source, "graph"), side_table(source, "acoustic")
     if graph and acoustic:
         return [graph, acoustic]
     log.warning(

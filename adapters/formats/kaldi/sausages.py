@@ -22,7 +22,6 @@ _Bins = list[list[tuple[str, float]]]
 _TEXT = re.compile(r"\S+\s+\[ +\S+ +[-+.\de]+ ")
 # Two counts and a pair. In a list of integers the last of these numbers would be an integer too.
 _BINARY = re.compile(rb"\s*\S+ \0B\x04....\x04.\0\0\0\x04....\x04...[\x01-\x3f]", re.DOTALL)
-_NAME = r"(?:\.sausages|\.sau|\.ark|\.txt|$)(?:\.gz)?$"
 
 
 class SausageReader:
@@ -31,7 +30,7 @@ class SausageReader:
 
     def read(self, source: Source) -> Iterator[Utterance]:
         window = Window(source.stream)
-        times = side_table(source, _NAME, ".times", "_times.txt")
+        times = side_table(source, "times")
         for key in keys(window, source.name):
             try:
                 build = take_sausage(window, source)

@@ -1,10 +1,8 @@
 """Kaldi's script files: `key path:offset`, an index into archives."""
 
 import gzip
-import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from ....pipeline.errors import InputError, bad_line
 from ....pipeline.files import open_bytes
@@ -13,16 +11,15 @@ from ....pipeline.utterance import Utterance
 from ..source import Source
 from ..streams import CHUNK_BYTES, Window
 from .lattices import take_object
+from .neighbours import SCRIPT_ROW, archive_path
 from .sausages import take_sausage
-
-_ROW = re.compile(r"(\S+)\s+(.+?)(?::([0-9]{1,18}))?")
 
 
 def read_script(source: Source) -> Iterator[Utterance]:
     for number, line in enumerate(source.lines(), 1):
         if not line.strip():
             continue
-        row = _ROW.fullmatch(line.strip())
+        row = SCRIPT_ROW.fullmatch(line.strip())
         if not row:
             raise bad_line(source.name, number, "a row is `key path:offset`")
         key, name, offset = row.groups("0")
@@ -33,10 +30,8 @@ def read_script(source: Source) -> Iterator[Utterance]:
 def _load(source: Source, name: str, offset: int) -> Lattice:
     if name.endswith("|") or name == "-":
         raise InputError("a script file may name only files; its commands are never run")
-    path = Path(name)
+    path = archive_path(name, source.path)
     try:
-        if source.path and not path.exists():  # Kaldi looks only in the working folder
-            path = source.path.parent / path
         if not path.is_file():
             raise InputError(f"{name}: no such file")
         with open_bytes(path) as stream:

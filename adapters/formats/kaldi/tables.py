@@ -13,6 +13,7 @@ from ..source import Source
 from ..streams import NEWLINE, Window
 from ..vocabulary import decode
 from .library import kaldi_io
+from .neighbours import side_tables
 
 BINARY = b"\0B"
 TRUNCATED = "the archive is truncated"
@@ -91,14 +92,9 @@ class SideTable:
             yield from rows(Window(stream), self.path, scalars=True)
 
 
-def side_table(source: Source, pattern: str, *replacements: str) -> SideTable | None:
-    """The first table that exists of those named as the input is, with `pattern` replaced."""
-    if source.path and re.search(pattern, source.path.name):
-        for replacement in replacements:
-            path = source.path.with_name(re.sub(pattern, replacement, source.path.name, count=1))
-            if path.is_file():
-                return SideTable(path)
-    return None
+def side_table(source: Source, holding: str) -> SideTable | None:
+    path = source.path and side_tables(source.path).get(holding)
+    return SideTable(path) if path else None
 
 
 def _take_scalar(window: Window) -> str:

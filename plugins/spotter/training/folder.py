@@ -1,7 +1,5 @@
 """A user's spotter: a folder with its pipeline, its weights and the values that it was shown."""
 
-import csv
-import io
 import logging
 import os
 import re
@@ -20,7 +18,7 @@ from ....pipeline.config import PIPELINE_FILE, Config, Entry, shipped_names
 from ....pipeline.errors import InputError
 from ....pipeline.files import atomic_file
 from ....pipeline.frame import Place
-from ....pipeline.place_list import MAX_NAME_CHARACTERS
+from ....pipeline.place_list import MAX_NAME_CHARACTERS, write_places
 from ....pipeline.tokens import Unit
 from ..examples import Example
 from .domain import Domain
@@ -73,7 +71,7 @@ def train_folder(
     run = output / f"{_RUN_PREFIX}{uuid.uuid4().hex[:8]}"
     try:
         if places := config.options("places"):
-            _write_values(values, run / _VALUES_FILE)
+            write_places(values, run / _VALUES_FILE)
             lists = [*places["defaults"], f"{run.name}/{_VALUES_FILE}"]
             config = config.with_options("places", {"defaults": lists})
         config = config.with_options("spot", {"model": run.name})
@@ -150,17 +148,6 @@ def _values_of(examples: Sequence[Example]) -> list[Place]:
 
 def _can_be_listed(value: Place) -> bool:
     return all(0 < len(name) <= MAX_NAME_CHARACTERS for name in (value.name, *value.aliases))
-
-
-def _write_values(values: Sequence[Place], path: Path) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["name", "kind", "aliases", "popularity"])
-    writer.writerows(
-        [v.name, v.kind, "".join(f"{a}|" for a in v.aliases), v.popularity] for v in values
-    )
-    with atomic_file(path) as stream:
-        stream.write(text.getvalue().encode())
 
 
 def _write_config(config: Config) -> None:

@@ -222,3 +222,19 @@ def test_a_full_backlog_waits_for_room():
         await waiting
 
     asyncio.run(main())
+
+
+@pytest.mark.parametrize("option", ["--lm", "--old-lm"])
+def test_a_damaged_language_model_stops_the_server_from_starting(malgil, tmp_path, option):
+    (tmp_path / "cut.arpa").write_text("\\data\\\nngram 1=2\n\n\\1-grams:\n-1 a\n")
+    done = malgil("serve", "--port=0", option, tmp_path / "cut.arpa", check=False, timeout=120)
+    assert done.returncode == 1
+    assert "cut.arpa" in done.stderr and "ready" not in done.stderr
+
+
+def test_a_messages_acoustic_scale_overrides_the_tuned_one(serve_command, tmp_path):
+    (tmp_path / "tuned.json").write_text('{"acoustic_scale": 0.001, "lm_weight": 0}')
+    client = serve_command("--settings", tmp_path / "tuned.json").connect()
+    lattice = "0 1 잠실 9,1,\n0 1 강남 1,9,\n1\n"
+    assert client.ask(None, lattice=lattice)["text"] == "강남"
+    assert client.ask(None, lattice=lattice, acoustic_scale=10)["text"] == "잠실"
