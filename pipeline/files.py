@@ -20,6 +20,10 @@ NOT_UTF8 = "not UTF-8 text; convert it to UTF-8, as with iconv"
 USUAL_ENCODINGS = "utf-8, cp949 or utf-16"
 _NAME_IT = f"name its encoding with --encoding ({USUAL_ENCODINGS}), and save all text files alike"
 _GZIP_MAGIC = b"\x1f\x8b"
+_PACKED = {
+    b"PK\x03\x04": "an Excel workbook or a zip file, not text; save it as CSV, or unzip it",
+    b"\xd0\xcf\x11\xe0": "an old Excel workbook or a like document, not text; save it as CSV",
+}
 _DESCRIPTOR_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
@@ -32,6 +36,8 @@ def open_bytes(path: str | Path) -> Iterator[io.BufferedReader]:
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from error
         stream = cast(io.BufferedReader, raw)
+        if packed := _PACKED.get(stream.peek(4)[:4]):
+            raise InputError(f"{path}: is {packed}")
         if stream.peek(2).startswith(_GZIP_MAGIC):
             stream = cast(io.BufferedReader, stack.enter_context(gzip.open(stream)))
         try:
@@ -122,6 +128,15 @@ def check_replaceable(option: str, output: Path | None, inputs: Iterable[Path]) 
         raise InputError(f"{option} {output}: is also an input, which would be lost")
     if not is_stream(output):
         check_writable(output.resolve().parent)
+
+
+def check_worth_replacing(output: Path | None, utterances: int, failures: int) -> None:
+    """Refuse to put a run in which nothing succeeded in the place of an earlier result."""
+    if utterances > failures or output is None or str(output) == "-" or is_stream(output):
+        return
+    if output.is_file() and output.stat().st_size:
+        cause = "every utterance failed" if failures else "the input has no utterance"
+        raise InputError(f"--output {output}: {cause}, so the earlier file is kept")
 
 
 @contextmanager

@@ -44,6 +44,10 @@ class Journal:
         for utterances, errors in self._database.execute(query, [key]):
             yield utterances, errors.split("\0") if errors else []
 
+    def clear(self) -> None:
+        self._database.execute("DELETE FROM results")
+        self._database.commit()
+
     def is_empty(self) -> bool:
         self._database.rollback()
         return self._database.execute("SELECT 1 FROM results").fetchone() is None

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from ...pipeline.files import check_replaceable, is_stream, open_output
+from ...pipeline.files import check_replaceable, check_worth_replacing, is_stream, open_output
 from ...pipeline.progress import progress
 from .job import BatchOptions, Chunk, MakeWork, Mapper, chunked, perform
 
@@ -80,6 +80,7 @@ def run_batch(
                 follow(read(inputs, reading), write)
             else:
                 write(chunked(read(inputs, reading)))
+            check_worth_replacing(output, tally.utterances, tally.failures)
     if tally.failures:
         log.error("%d of %d utterances failed", tally.failures, tally.utterances)
     return 1 if tally.failures else 0
@@ -133,3 +134,6 @@ def _write_resumably(
         with open_output(output) as stream:
             for key in keys:
                 stream.writelines(journal.outputs(key))
+            if tally.failures == tally.utterances:
+                journal.clear()  # there is nothing to resume
+            check_worth_replacing(output, tally.utterances, tally.failures)

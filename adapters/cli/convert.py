@@ -50,7 +50,7 @@ def convert(
     inputs
         Files, gzipped or not, `-`, or Kaldi's ark: and scp: specifiers.
     """
-    from ...pipeline.files import atomic_file, open_output
+    from ...pipeline.files import atomic_file, check_worth_replacing, open_output
     from ...pipeline.progress import progress
     from ..formats import read
     from ..formats.inputs import files_named
@@ -83,7 +83,8 @@ def convert(
     if writing.only is not None or format == "svg":
         utterances = _one_of(utterances, writing.only)
     with open_output(writing.output) as stream:
-        failures = _write(progress(utterances, "utterances"), options, stream)
+        count, failures = _write(progress(utterances, "utterances"), options, stream)
+        check_worth_replacing(writing.output, count, failures)
         if grown and writing.write_words:
             with atomic_file(writing.write_words) as table:
                 table.write(grown.text_file())
@@ -99,13 +100,16 @@ def _one_of(utterances: Iterator["Utterance"], id: str | None) -> Iterator["Utte
     yield found
 
 
-def _write(utterances: Iterable["Utterance"], options: "WriteOptions", stream: BinaryIO) -> int:
-    """Gives the number of utterances that failed."""
+def _write(
+    utterances: Iterable["Utterance"], options: "WriteOptions", stream: BinaryIO
+) -> tuple[int, int]:
+    """Gives the number of utterances, and of those that failed."""
     from ..formats.source import KALDI_ACOUSTIC_SCALE
     from ..formats.writers import encode
 
-    failures, scale = 0, None
+    count, failures, scale = 0, 0, None
     for utterance in utterances:
+        count += 1
         try:
             stream.write(encode(utterance, options))
         except InputError as error:
@@ -117,4 +121,4 @@ def _write(utterances: Iterable["Utterance"], options: "WriteOptions", stream: B
             scale = utterance.lattice.acoustic_scale
     if options.format.startswith("kaldi") and scale not in (None, KALDI_ACOUSTIC_SCALE):
         log.info("Kaldi's archives hold no scale: read this one with --acoustic-scale=%.6g", scale)
-    return failures
+    return count, failures

@@ -20,6 +20,7 @@ app = App(
     version=lambda: version("malgil"),
     default_parameter=Parameter(negative_iterable=()),
     result_action="return_int_as_exit_code_else_zero",
+    suppress_keyboard_interrupt=False,
 )
 train = App(
     name="train",
@@ -50,6 +51,16 @@ def _cause(error: Exception) -> str:
     return str(error)
 
 
+class _Interrupter:
+    """Makes a signal unwind as Ctrl-C does, so that scratch files and workers are cleared away."""
+
+    received: int = signal.SIGINT
+
+    def __call__(self, number: int, _frame: object) -> None:
+        self.received = number
+        raise KeyboardInterrupt
+
+
 def main() -> int:
     # Start-up makes many objects and frees few; collecting among them costs a tenth of a second.
     gc.set_threshold(100_000)
@@ -61,6 +72,9 @@ def main() -> int:
     logging.getLogger("malgil").setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # for files' names
+    interrupter = _Interrupter()
+    if sys.argv[1:2] != ["serve"]:  # which first answers what it has received
+        signal.signal(signal.SIGTERM, interrupter)
     try:
         _load_what_is_listed(sys.argv[1:])
         status: int = app()
@@ -70,7 +84,7 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+        return 128 + interrupter.received
     except (MalgilError, OSError) as error:
         print(f"malgil: error: {_cause(error)}", file=sys.stderr)
         return 1

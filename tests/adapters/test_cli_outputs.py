@@ -1,5 +1,9 @@
 """No command writes over what it reads, or over a model of another kind."""
 
+import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -61,6 +65,33 @@ def test_nothing_is_lost(command, cause):
     before = contents()
     with pytest.raises(InputError, match=cause):
         run(command)
+    assert contents() == before
+
+
+@pytest.mark.parametrize(
+    "command", ["parse --model model", "rescore", "rescore in.jsonl", "convert --to nbest"]
+)
+@pytest.mark.parametrize(
+    ("given", "cause"), [("", "has no utterance"), ('{"nbest": 3}\n', "every utterance failed")]
+)
+def test_a_run_without_a_success_keeps_the_earlier_output(command, given, cause):
+    Path("in.jsonl").write_text(given)
+    before = contents()
+    with pytest.raises(InputError, match=f"said.txt: .*{cause}, so the earlier file is kept"):
+        run(f"{command} in.jsonl --output said.txt")
+    assert contents() == before
+    assert run(f"{command} in.jsonl --output new") == bool(given)
+    assert Path("new").exists()
+
+
+def test_sigterm_clears_away_the_unfinished_output():
+    before = contents()
+    command = [sys.executable, "-m", "malgil.adapters.cli", "rescore", "-", "--output", "said.txt"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        while contents() == before and process.poll() is None:
+            time.sleep(0.05)
+        process.terminate()
+        assert process.wait(60) == 128 + signal.SIGTERM
     assert contents() == before
 
 
