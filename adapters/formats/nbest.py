@@ -1,9 +1,12 @@
 """N-best lists as JSON Lines: `{"id": "u1", "nbest": [{"text": "…", "score": -41.2}]}`."""
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
+from operator import attrgetter
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -16,9 +19,14 @@ from .documents import documents
 from .limits import MAX_HYPOTHESES
 from .source import KALDI_ACOUSTIC_SCALE, Head, Source
 
+log = logging.getLogger(__name__)
+
 _ROUNDING = 0.02  # how far `score` may be from `lm + scale * acoustic` and still be that sum
 _OURS = re.compile(r'"nbest"\s*:|\A\{\s*"id"\s*:[^,{]*,\s*"text"\s*:')
 _ID = re.compile(r'"id"\s*:\s*"([^"\\]+)"')
+_NUMBERS = ("score", "acoustic", "lm")
+_CAPITALISED = re.compile(r'"(?:S(?:core|CORE)|A(?:coustic|COUSTIC)|L[Mm])"')
+_NUMERAL = re.compile(r"-?\d[\d.eE+-]*")
 
 
 class NBestEntry(msgspec.Struct, omit_defaults=True):
@@ -86,17 +94,41 @@ class NBestReader:
 
     def read(self, source: Source) -> Iterator[Utterance]:
         decoder = msgspec.json.Decoder(NBestList, strict=False)  # "-41.2" is a number
+        warned = False
         for id, place, text in _objects(source):
             try:
                 found = decoder.decode(text)
+                # Lists with all their scores, the usual kind, are spared both checks.
+                lacks_scores = None in [entry.score for entry in found.nbest or ()]
+                if lacks_scores and _CAPITALISED.search(text):
+                    found.nbest = [*map(_entry_in_any_case, msgspec.json.decode(text)["nbest"])]
             except (msgspec.DecodeError, RecursionError) as error:
                 named = _ID.search(text)
                 yield Utterance.failed(
                     named[1] if named else id, f"{source.name}, {place}: {error}"
                 )
             else:
+                if lacks_scores and not warned and (key := _on_some_only(found.nbest or ())):
+                    effect = "so it is ignored in such lists; give it to every entry"
+                    log.warning(
+                        '%s, %s: some entries lack "%s", %s', source.name, place, key, effect
+                    )
+                    warned = True
                 build = partial(found.lattice, source.options.acoustic_scale)
                 yield source.utterance(id if found.id is None else str(found.id), place, build)
+
+
+def _entry_in_any_case(written: dict[str, Any]) -> NBestEntry:
+    """`Score` stands in for a missing `score`, if it is a number."""
+    numbers = {k.lower(): v for k, v in written.items() if _NUMERAL.fullmatch(str(v))}
+    return msgspec.convert(numbers | written, NBestEntry, strict=False)
+
+
+def _on_some_only(entries: Sequence[NBestEntry]) -> str | None:
+    for key in _NUMBERS:
+        if 0 < [*map(attrgetter(key), entries)].count(None) < len(entries):
+            return key
+    return None
 
 
 def _objects(source: Source) -> Iterator[tuple[str, str, str]]:

@@ -154,6 +154,65 @@ def test_kaldis_transcripts_keep_their_keys(load):
     assert texts(load("utt_01 잠실 가자\nutt_02\n")) == [("utt_01", "잠실 가자"), ("utt_02", "")]
 
 
+@pytest.mark.parametrize(
+    "ids",
+    [
+        *("u3 u7", "utt1 utt2", "UTT17 UTT5", "0001 0042", "S01 S07", "발화1 발화2", "a.wav 1.wav"),
+        *("1 2 3", "1 3 4", "1 2 1 2", "0 1", "101 102 103", "spk1utt9 spk2utt4"),
+    ],
+)
+def test_ids_of_one_shape_are_no_part_of_the_text(load, ids):
+    expected = [(id, "집에 가자") for id in ids.split()]
+    assert texts(load("".join(f"{id} {text}\n" for id, text in expected))) == expected
+
+
+@pytest.mark.parametrize("mark", ["{}. ", "{}) ", "({}) ", " {}.\t", "{}."])
+def test_a_numbered_list_loses_its_numbers(load, mark):
+    saved = f"{mark.format(1)}집에 가자\n{mark.format(2)}안내 종료\n"
+    assert texts(load(saved)) == [("1", "집에 가자"), ("2", "안내 종료")]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        *("u3 집에 가자", "GS25 찾아줘|GS25 어디야", "GS25 찾아줘|E1 충전소", "3번 출구|4번 출구"),
+        *("63 빌딩|88 올림픽대로", "1 Main Street|10 Downing Street", "M25 north|M4 west", "1|2"),
+        *("1 번 출구|1 번 국도", "1.5km 앞|2.5km 앞", "u1 가자|집에 가자", "B2 주차장|B3 주차장"),
+    ],
+)
+def test_sentences_that_begin_with_numbers_stay_whole(load, lines):
+    assert [text for _, text in texts(load(lines.replace("|", "\n")))] == lines.split("|")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"Score": -9}, {"Score": -1}),
+        ({"score": -9}, {"SCORE": "-1"}),
+        ({"score": -9, "Score": 0}, {"score": -1, "LM": "kenlm"}),
+        ({"Acoustic": -9, "LM": -9}, {"Acoustic": -1, "LM": -1}),
+    ],
+)
+def test_scores_count_in_any_case(load, first, second):
+    line = json.dumps({"nbest": [{"text": "a", **first}, {"text": "b", **second}]})
+    assert texts(load(line)) == [("1", "b")]
+
+
+def test_scores_on_some_entries_only_are_reported_once(load, caplog):
+    load(
+        '{"nbest": [{"text": "a"}]}\n'
+        + '{"nbest": [{"text": "a"}, {"text": "b", "score": 1}]}\n' * 2
+    )
+    (message,) = caplog.messages
+    assert 'line 2: some entries lack "score"' in message
+
+
+@pytest.mark.parametrize("magic", [b"PK\3\4", b"\xd0\xcf\x11\xe0"])
+def test_a_workbook_is_called_one(load, magic):
+    with pytest.raises(InputError, match=r"input: is an .*Excel workbook.*save it as CSV"):
+        load(magic + b"\x14\0\xff")
+
+
 def test_words_that_happen_to_be_pieces_are_not_glued(load, tmp_path):
     (tmp_path / "words").write_text("<eps> 0\n▁가 1\n잠실 2\n강남 3\n가자 4\n", encoding="utf-8")
     assert texts(load(KALDI, words=tmp_path / "words")) == [("말", "잠실 가자")]

@@ -16,12 +16,12 @@ from ....pipeline.utterance import Utterance
 from ..limits import MAX_HYPOTHESES, MAX_KEY_BYTES
 from ..source import KALDI_ACOUSTIC_SCALE, Head, Source
 from ..streams import Window, stream_of
+from .ids import are_ids, without_list_mark
 from .tables import SideTable, is_binary, rows, side_table
 
 log = logging.getLogger(__name__)
 
 _RANKED = re.compile(r"(\S+)-([1-9][0-9]{0,8})")
-_NUMBERED_KEY = re.compile(r"(?=\S*\d)(?=\S*[-_])[A-Za-z0-9][-\w.]{3,}", re.ASCII)
 _BINARY_KEY = re.compile(rb"\s*(\S+) \0B")
 _TIMES = re.compile(r"\S+ [\d.e-]+ [\d.e-]+ ; ")
 _LOOK_AHEAD = 200  # rows that decide whether the words are ids
@@ -52,16 +52,16 @@ class TranscriptReader:
     """`key word word …`, one utterance a line."""
 
     def recognises(self, head: Head) -> bool:
-        keys = _first_keys(head)
         if _BINARY_KEY.match(head.data) or _TIMES.match(head.text):
             return True
-        return len(set(keys)) == len(keys) > 1 and all(map(_NUMBERED_KEY.fullmatch, keys))
+        lines = [without_list_mark(line).split(maxsplit=1) for line in head.lines[:_LOOK_AHEAD]]
+        return are_ids([line[0] for line in lines], has_words=any(line[1:] for line in lines))
 
     def read(self, source: Source) -> Iterator[Utterance]:
         stream = source.stream
         if not is_binary(stream.peek(MAX_KEY_BYTES)):  # people write these, so --encoding applies
             lines = source.lines(source.options.encoding)
-            stream = stream_of(f"{line}\n".encode() for line in lines)
+            stream = stream_of(f"{without_list_mark(line)}\n".encode() for line in lines)
         for key, words in _word_rows(source, stream):
             build = partial(_lattice, source, [_Hypothesis(key, 1, words, [])])
             yield source.utterance(key, f"utterance {key}", build)
