@@ -2,14 +2,19 @@
 
 import csv
 import io
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from .errors import InputError, bad_line
 from .files import USUAL_ENCODINGS, atomic_file, read_lines
 from .frame import Place
+from .sheets import declared_separator, heading
+
+log = logging.getLogger(__name__)
 
 MAX_NAME_CHARACTERS = 200
 _TITLE_LINES = 20
@@ -28,30 +33,41 @@ _COLUMNS = {name: name for name in ("name", "kind", "lat", "lon", "aliases", "po
     "lng": "lon",
     "alias": "aliases",
 }
+_KOREAN = {
+    name: column
+    for column, names in {
+        "name": "이름 명칭 장소 장소명 장소이름 지명 상호 상호명 시설명 업체명 매장명 가게이름",
+        "kind": "종류 분류 유형 구분 업종 카테고리",
+        "lat": "위도",
+        "lon": "경도",
+        "aliases": "별칭 별명 이칭 약칭 다른이름",
+        "popularity": "인기도 인기",
+    }.items()
+    for name in names.split()
+}
+
+
+class _Header(NamedTuple):
+    line: int
+    separator: str
+    written: list[str]  # with only the English names made ours
+    columns: list[str]
 
 
 def read_places(path: Path, encoding: str | None = None) -> Iterator[Place]:
     lines = read_lines(path, encoding, _NAME_IT)
-    header_line, separator, columns = _find_header(lines, path)
-    ended = (line + "\n" for line in lines)  # or a break inside a cell would join two words
-    rows = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
-    line = header_line + 1  # on which the row starts
-    try:
-        for row in rows:
-            cells = [cell.strip() for cell in row]
-            if any(cells[len(columns) :]):
-                raise ValueError(f"more cells than the header's {len(columns)}; quote the name")
-            # Lists that were pasted together repeat their header.
-            if any(cells) and _columns(cells) != columns:
-                named = {key: cell for key, cell in zip(columns, cells, strict=False) if cell}
-                if separator == ";":
-                    _check_popularity(named)
-                yield _place(named)
-            line = header_line + rows.line_num + 1
-    except csv.Error as error:
-        raise bad_line(path, line, f"a quote is misplaced or never closed ({error})") from error
-    except ValueError as error:
-        raise bad_line(path, line, error) from error
+    first = list(islice(lines, _TITLE_LINES))
+    header = _find_header(first, path)
+    warned = False
+    for line, cells in _rows(chain(first[header.line :], lines), header, path):
+        try:
+            place, doubt = _place_of_row(cells, header)
+        except ValueError as error:
+            raise bad_line(path, line, error) from error
+        if doubt and not warned:
+            log.warning("%s, line %d: %s; such rows' Korean columns go to extra", path, line, doubt)
+            warned = True
+        yield place
 
 
 def write_places(places: Iterable[Place], path: Path) -> None:
@@ -70,28 +86,81 @@ def write_places(places: Iterable[Place], path: Path) -> None:
 def is_place_list(name: str, lines: Iterable[str]) -> bool:
     """Whether a file is surely a list. A `name` cell is not enough: "name, please" has one."""
     is_table = name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
-    headers = ({*_as_header(line)[1]} & {*_COLUMNS} for line in islice(lines, _TITLE_LINES))
-    return any("name" in known and (is_table or len(known) > 1) for known in headers)
+    return any(
+        _known(header) > 1 or (is_table and "name" in header.written)
+        for header in _possible_headers(list(islice(lines, _TITLE_LINES)))
+    )
 
 
-def _columns(cells: list[str]) -> list[str]:
+def _english(cells: list[str]) -> list[str]:
     return [_COLUMNS.get(cell.lower(), cell) for cell in cells]
 
 
-def _as_header(line: str) -> tuple[str, list[str]]:
-    separator = max(_SEPARATORS, key=line.count)
-    cells = next(csv.reader([line[:4096]], delimiter=separator, skipinitialspace=True), [])
-    return separator, _columns([cell.strip() for cell in cells])
+def _with_korean(written: list[str]) -> list[str]:
+    """A Korean name counts only if no other column has its meaning."""
+    columns = written.copy()
+    for at, cell in enumerate(written):
+        if (meaning := _KOREAN.get(heading(cell))) and meaning not in columns:
+            columns[at] = meaning
+    return columns
 
 
-def _find_header(lines: Iterator[str], path: Path) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
-        separator, columns = _as_header(line)
-        if "name" in columns:
-            for name in {name for name in columns if name and columns.count(name) > 1}:
-                raise bad_line(path, number, f"two columns are named {name}")
-            return number, separator, columns
-    raise InputError(f"{path}: no header with a `name` column in the first {_TITLE_LINES} lines")
+def _known(header: _Header) -> int:
+    return len({*header.columns} & {*_COLUMNS})
+
+
+def _possible_headers(lines: list[str]) -> Iterator[_Header]:
+    declared = declared_separator(lines[0]) if lines else None
+    for number, line in enumerate(lines, 1):
+        separator = max((declared or "") + _SEPARATORS, key=line.count)
+        cells = next(csv.reader([line[:4096]], delimiter=separator, skipinitialspace=True), [])
+        written = _english([cell.strip() for cell in cells])
+        if "name" in (columns := _with_korean(written)):
+            yield _Header(number, separator, written, columns)
+
+
+def _find_header(lines: list[str], path: Path) -> _Header:
+    """The first English one, or else the fullest Korean one, since 장소 may also be a title."""
+    headers = list(_possible_headers(lines))
+    if not headers:
+        raise InputError(
+            f"{path}: no header with a `name` or `이름` column in the first {_TITLE_LINES} lines"
+        )
+    header = next((each for each in headers if "name" in each.written), max(headers, key=_known))
+    for name in {name for name in header.written if name and header.written.count(name) > 1}:
+        raise bad_line(path, header.line, f"two columns are named {name}")
+    return header
+
+
+def _rows(lines: Iterable[str], header: _Header, path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Each row's cells, and the line on which it starts."""
+    ended = (line + "\n" for line in lines)  # or a break inside a cell would join two words
+    rows = csv.reader(ended, delimiter=header.separator, skipinitialspace=True, strict=True)
+    line, width = header.line + 1, len(header.columns)
+    try:
+        for row in rows:
+            cells, last = [cell.strip() for cell in row], header.line + rows.line_num
+            if last > line and _swallows_rows(cells, header):
+                cause = f"a quote runs on to line {last}, over other rows; close or remove it"
+                raise bad_line(path, line, cause)
+            if any(cells[width:]):
+                raise bad_line(path, line, f"more cells than the header's {width}; quote the name")
+            # Lists that were pasted together repeat their header.
+            if any(cells) and _english(cells) != header.written:
+                yield line, cells
+            line = last + 1
+    except csv.Error as error:
+        raise bad_line(path, line, f"a quote is misplaced or never closed ({error})") from error
+
+
+def _swallows_rows(cells: list[str], header: _Header) -> bool:
+    """Whether a row of several lines is rather several rows between two stray quotes."""
+    for column, cell in zip(header.columns, cells, strict=False):
+        if column in ("name", "kind") and "\n" in cell and header.separator in cell:
+            return True
+    # An address or a note may hold both, but hardly so that each line is a full row.
+    widths = [line.count(header.separator) + 1 for line in header.separator.join(cells).split("\n")]
+    return len(widths) > 1 and {*widths} == {len(header.columns)} and widths[0] > 2
 
 
 def _aliases(cell: str) -> list[str]:
@@ -107,7 +176,20 @@ def _check_popularity(cells: dict[str, str]) -> None:
         )
 
 
-def _place(cells: dict[str, str]) -> Place:
+def _place_of_row(cells: list[str], header: _Header) -> tuple[Place, ValueError | None]:
+    """Under an English header, a Korean column may be a note: 인기도 may be 높음."""
+    try:
+        return _place(cells, header.columns, header.separator), None
+    except ValueError as error:
+        if "name" not in header.written:
+            raise
+        return _place(cells, header.written, header.separator), error
+
+
+def _place(row: list[str], columns: list[str], separator: str) -> Place:
+    cells = {key: cell for key, cell in zip(columns, row, strict=False) if cell}
+    if separator == ";":
+        _check_popularity(cells)
     if "name" not in cells:
         raise ValueError("the name is empty")
     name = " ".join(cells.pop("name").split())

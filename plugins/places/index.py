@@ -17,7 +17,7 @@ from ...pipeline.protocols import Normalizer, Phonemizer
 from ...pipeline.storage import load_model, save_model
 from ...pipeline.tokens import letters_of
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _KIND = "place index"
 # A kind's share of what is said grows as this power of its size: the few airports are each
 # named more often than one of the many villages.
@@ -31,7 +31,8 @@ class _Row(Place, frozen=True, array_like=True):
     """A place as it is stored: without its fields' names, which would double the records."""
 
 
-_RECORD = msgspec.msgpack.Decoder(tuple[str | None, str | None, _Row])
+# A row is stored with its first entry. Its other entries give the number of that record.
+_RECORD = msgspec.msgpack.Decoder(tuple[str | None, str | None, _Row | int])
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class PlaceIndex:
     coordinates: Floats  # lat and lon by entry, NaN if unknown
     trigrams: Floats  # phoneme counts, where the inventory's size stands for a name's start
     records: Bytes
-    record_spans: Longs
+    record_starts: Longs  # record r is records[record_starts[r]:record_starts[r + 1]]
+    record_of: Ints  # by entry
 
     @classmethod
     def build(cls, places: Iterable[Place], normalizer: Normalizer, phonemizer: Phonemizer) -> Self:
@@ -56,16 +58,18 @@ class PlaceIndex:
         kind_ids: dict[str | None, int] = {}
         encoder = msgspec.msgpack.Encoder()
         for place in places:
+            first = len(sounds)
             for name in dict.fromkeys((place.name, *place.aliases)):
                 spoken = normalizer.normalize(name).text
                 if sound := phonemizer.phonemize(spoken).ids:
+                    row = first if len(sounds) > first else _Row(*astuple(place))
                     sounds.append(sound)
                     kinds.append(kind_ids.setdefault(place.kind, len(kind_ids)))
                     known = place.lat, place.lon, place.popularity
                     numbers.extend([np.nan if each is None else each for each in known])
                     # Most names are their row's, and are spelled as they are spoken.
                     texts = [None if t == place.name else t for t in (name, letters_of(spoken))]
-                    encoder.encode_into((*texts, _Row(*astuple(place))), records, -1)
+                    encoder.encode_into((*texts, row), records, -1)
                     ends.append(len(records))
         table = np.array(numbers, np.float32).reshape(-1, 3)
         order = sorted(range(len(sounds)), key=sounds.__getitem__)
@@ -79,7 +83,8 @@ class PlaceIndex:
             np.ascontiguousarray(table[order, :2]),
             _count_trigrams(phones, starts, len(phonemizer.inventory)),
             np.frombuffer(records, np.uint8),
-            np.column_stack([ends[:-1], ends[1:]])[order],
+            np.frombuffer(ends, np.int64),
+            np.array(order, np.int32),
         )
 
     @classmethod
@@ -94,9 +99,14 @@ class PlaceIndex:
 
     def record(self, entry: int) -> tuple[str, str, Place]:
         """The entry's name, the letters of its spoken form, and its row."""
-        start, end = self.record_spans[entry].tolist()
-        name, letters, row = _RECORD.decode(self.records.data[start:end])
+        name, letters, row = self._decode(self.record_of.item(entry))
+        while isinstance(row, int):
+            row = self._decode(row)[2]
         return name or row.name, letters or row.name, Place(*astuple(row))
+
+    def _decode(self, record: int) -> tuple[str | None, str | None, _Row | int]:
+        start, end = self.record_starts.item(record), self.record_starts.item(record + 1)
+        return _RECORD.decode(self.records.data[start:end])
 
 
 def _log_priors(kinds: Ints, popularity: Floats) -> Floats:

@@ -32,6 +32,10 @@ def read(tmp_path, data, encoding="utf-8"):
         CLEAN.replace("name,kind,lat,lon", " Name ,KIND,Latitude,lng"),
         CLEAN.replace("\n", "\n\n,,,,,\n"),
         "우리 동네 목록,,\n\n" + CLEAN,
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        CLEAN.replace("name,kind,lat,lon,aliases", "name,종류,위도,경도,별칭"),
+        "장소\n" + CLEAN.replace("name,kind,lat,lon,aliases", "장소 이름,분류,위도,경도,별명"),
+        "이름,종류,위도,경도,별칭,전화\n" + CLEAN,
         CLEAN + CLEAN.partition("\n")[0],
         unicodedata.normalize("NFD", CLEAN),
         gzip.compress(CLEAN.encode()),
@@ -39,6 +43,25 @@ def read(tmp_path, data, encoding="utf-8"):
 )
 def test_a_list_reads_the_same_however_it_was_saved(tmp_path, saved):
     assert read(tmp_path, saved) == PLACES
+
+
+def test_an_english_column_wins_and_then_the_first_korean_one(tmp_path):
+    saved = "이름,name,종류,분류,인기도\n달,Moon,farm,목장,3\n"
+    extra = {"이름": "달", "분류": "목장"}
+    assert read(tmp_path, saved) == [Place("Moon", "farm", popularity=3, extra=extra)]
+
+
+def test_a_korean_note_under_an_english_header_is_passed_on(tmp_path, caplog):
+    assert (
+        read(tmp_path, "name,인기도\n" + "달,높음\n" * 2)
+        == [Place("달", extra={"인기도": "높음"})] * 2
+    )
+    assert len(caplog.messages) == 1
+
+
+def test_an_address_may_hold_commas_and_line_breaks(tmp_path):
+    (place,) = read(tmp_path, 'name,address\nMoon,"1 Main St\nSalem, MA"\n')
+    assert place.extra == {"address": "1 Main St\nSalem, MA"}
 
 
 def test_a_line_break_inside_a_name_is_a_space(tmp_path):
@@ -68,7 +91,11 @@ def test_another_encoding_is_asked_for_by_name(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("이름\n잠실\n", ": no header with a `name` column"),
+        ("곳\n잠실\n", ": no header with a `name` or `이름` column"),
+        ("이름,인기도\n잠실,높음\n", ", line 2: popularity is '높음'"),
+        ('name,kind\n"별빛,farm\n달빛,farm\n해오름",cafe', ", line 2: a quote runs on to line 4"),
+        ('name,kind\n별빛,"farm\n해오름,cafe"', ", line 2: a quote runs on to line 3"),
+        ('name,kind,id\n별빛,farm,"1\n해오름,cafe,2"', ", line 2: a quote runs on to line 3"),
         ("name,lat,lon\n잠실,127.1,37.5\n", ", line 2: lat is '127.1'"),
         ("name,lat,lon\n잠실,37.5,\n", ", line 2: give both"),
         ("name,kind\n잠실,area\n,area\n", ", line 3: the name is empty"),

@@ -4,6 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from malgil.adapters.api import Context, Place, Position, load
+from malgil.plugins.g2p.korean import KoreanG2p
+from malgil.plugins.normalize.korean import KoreanNormalizer
 from malgil.plugins.places.columns import align
 from malgil.plugins.places.index import PlaceIndex
 
@@ -127,3 +129,12 @@ def test_alignment_keeps_order_and_puts_equal_hypotheses_together(hypotheses):
     assert all((np.diff(one) > 0).all() for one in each)
     assert each[0].tolist() == each[1].tolist()
     assert set(column_of.tolist()) == set(range(columns))
+
+
+def test_a_row_is_stored_once_however_many_aliases_it_has():
+    aliases = tuple(f"달빛{chr(ord('가') + at)}" for at in range(500))
+    places = [Place("별마루"), Place("漢", aliases=aliases)]  # a name without a sound has no entry
+    index = PlaceIndex.build(places, KoreanNormalizer(), KoreanG2p())
+    assert index.records.size < 50 * len(aliases)
+    rows = {name: place for name, _, place in map(index.record, range(501))}
+    assert rows == {"별마루": places[0]} | dict.fromkeys(aliases, places[1])
