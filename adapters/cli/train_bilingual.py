@@ -39,7 +39,7 @@ def train_bilingual(
     Parameters
     ----------
     pairs
-        One file of source, a tab and target; or two files aligned by line; or two .srt files.
+        One TSV or CSV file of source and target; or two files aligned by line; or two .srt files.
     output
         The folder to write.
     source_vectors

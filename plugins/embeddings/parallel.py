@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...pipeline.errors import InputError, bad_line
 from ...pipeline.files import read_lines
+from .pair_table import read_table
 
 Pair = tuple[str, str]
 
@@ -20,22 +21,12 @@ def read_pairs(paths: Sequence[str], encoding: str = "utf-8") -> Iterator[Pair]:
     """One file is a table of two columns. Two are subtitles (.srt), or else aligned by line."""
     subtitles = [path.lower().endswith((".srt", ".srt.gz")) for path in paths]
     if subtitles == [False]:
-        return _table(paths[0], encoding)
+        return read_table(paths[0], encoding)
     if subtitles == [False, False]:
         return _aligned(paths[0], paths[1], encoding)
     if subtitles == [True, True]:
         return _subtitles(paths[0], paths[1], encoding)
-    raise InputError("give one tab-separated file, two aligned text files, or two .srt files")
-
-
-def _table(path: str, encoding: str) -> Iterator[Pair]:
-    """Further columns, such as Tatoeba's credits, are ignored."""
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if line.strip():
-            source, *rest = line.split("\t")
-            if not rest:
-                raise bad_line(path, number, "expected a text, a tab and its translation")
-            yield source, rest[0]
+    raise InputError("give one table, two aligned text files, or two .srt files")
 
 
 def _aligned(source: str, target: str, encoding: str) -> Iterator[Pair]:

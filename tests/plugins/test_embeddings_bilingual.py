@@ -30,6 +30,42 @@ def test_a_table_and_aligned_files_give_the_same_pairs(tmp_path):
     assert pairs_in(tmp_path, {"a": '왼쪽\n"길"\n', "b": "left\nroad\n\n"}) == expected
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "응, 가.\tYes, go.\n1\tOne\n",
+        "한국어\t영어\n응, 가.\tYes, go.\n1\tOne\n",
+        "Source\tTarget\tcredit\n응, 가.\tYes, go.\t17\n1\tOne\t18\n",
+        "ko-KR;en_US\n응, 가.;Yes, go.\n1;One\n",
+        'ko,en\n"응, 가.","Yes, go."\n,\n1,One\n',
+        "sep=|\n응, 가.|Yes, go.\n1|One\n",
+    ],
+)
+def test_pairs_read_the_same_however_they_were_saved(tmp_path, saved):
+    assert pairs_in(tmp_path, {"t": saved}) == [("응, 가.", "Yes, go."), ("1", "One")]
+
+
+def test_a_languages_name_may_be_a_pair(tmp_path):
+    assert pairs_in(tmp_path, {"t": "한국어\tKorean\n"}) == [("한국어", "Korean")]
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        ("1\t가.\tGo.\n2\t와.\tCome.\n", "line 1: column 1 holds only numbers"),
+        ("가.\t1\tGo.\n", "line 1: column 2 holds only numbers"),
+        ("id,ko,en\n1,가.,Go.\n", r"line 2: column 1 \('id'\) holds only numbers"),
+        ("key\tko\ten\na\t가.\tGo.\n", "line 1: column 1 .* not one of the two languages"),
+        ("가.,Go.\n와.,Come.\n응, 가.,Yes.\n", "line 3: .*quote a text"),
+        ("안녕, 친구\n잘 가, 친구\n", "line 1: expected a text, a tab"),
+        ("1,5 km;1,5 km\n", "line 1: expected a text, a tab"),
+    ],
+)
+def test_an_unclear_table_of_pairs_is_refused(tmp_path, saved, cause):
+    with pytest.raises(InputError, match=cause):
+        pairs_in(tmp_path, {"t": saved})
+
+
 def test_subtitles_are_paired_by_time(tmp_path):
     korean = (
         "1\n00:00:01,000 --> 00:00:05,000\n<i>다리를 건너서</i>\n우회전\n\n"

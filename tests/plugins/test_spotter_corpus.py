@@ -60,6 +60,9 @@ def write(tmp_path):
         TYPED.replace("\n", "\nsurface\taction\ttext\n"),
         *(saved(ROWS, separator) for separator in "\t;,"),
         saved(ROWS, ",", quoting=csv.QUOTE_ALL),
+        *(f"sep={separator}\n" + saved(ROWS, separator) for separator in ";,|"),
+        saved([[number, *row] for number, row in enumerate(ROWS, 1)], "\t"),
+        saved([["category", "화행", "intent", "내용"], *(["car", *row] for row in ROWS)], "\t"),
         saved([[*row[:2], row[2].replace(" 막", "\n막")] for row in ROWS], "\t"),
         saved([["", "문장", "의도", "화행"], *(["", *row[::-1]] for row in ROWS)], ";"),
     ],
@@ -72,6 +75,33 @@ def test_a_table_reads_the_same_however_it_was_saved(write, content):
 def test_two_columns_have_no_surface(write):
     path = write(saved([row[1:] for row in ROWS], "\t"))
     assert read_examples(path) == [example._replace(surface=None) for example in EXAMPLES]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(
+            f"{header}\norder\t커피\n"
+            for header in ("인텐트\t예문", "분류\t내용", "Category\tQuery")
+        ),
+        "1\torder\t커피\n",
+        "sep=;\norder;커피\n",
+    ],
+)
+def test_headers_and_row_numbers_are_not_learnt(write, content):
+    assert read_examples(write(content)) == [Example(None, "order", "커피", ())]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("question", "category", "what kind"), ("question", "price", "how much")],
+        [("0", "order", "a tea"), ("1", "price", "how much"), ("0", "order", "a latte")],
+        [("request", "길찾기", "집에 가자"), ("request", "취소", "그만")],
+    ],
+)
+def test_labels_may_look_like_headers_numbers_or_words(write, rows):
+    assert read_examples(write(saved(rows, ","))) == [Example(*row, ()) for row in rows]
 
 
 def test_a_typed_quote_does_not_swallow_rows(write):
@@ -131,6 +161,9 @@ def test_a_bad_row_is_named(write, row, cause):
         ("well then, take me home\n", "line 1: the columns are unclear"),
         ("go,home\ngo,to work\ngo,well, home\n", "line 3: .*quote a sentence"),
         ('go,home\ngo,"to work\n', "line 2: badly quoted"),
+        ("go,아니, 집에 가자\nstop,됐어, 그만\n", "line 1: '아니' seems to begin the sentence"),
+        ("go,아니,집에 가자\n", "line 1: .*quote the sentences"),
+        ("1\tgo home\n2\tstop it\n3\tturn\n", "line 1: the first column only numbers the rows"),
         ("surface,action\na,b\n", "line 1: the header has no text"),
         ("intent,label,text\na,b,c\n", "line 1: two columns"),
     ],

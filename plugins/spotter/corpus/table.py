@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....pipeline.errors import InputError, bad_line
+from ....pipeline.sheets import declared_separator, heading
 from ..examples import Example, parse_markup
 from .annotation import check_unmarked, shown, trimmed
 
@@ -19,10 +20,27 @@ _NO_SURFACE = ("-", "")
 _PADDED_SPAN = re.compile(r"\[\s|\s\]")
 _LAYOUT = "a row is surface, action and sentence, or action and sentence, with tabs between"
 _HEADINGS = {
-    **dict.fromkeys(["surface", "speech_act", "화행"], "surface"),
+    **dict.fromkeys(["surface", "speechact", "화행"], "surface"),
     **dict.fromkeys(["action", "intent", "label", "행동", "의도"], "action"),
     **dict.fromkeys(["text", "sentence", "utterance", "markup", "example", "문장", "발화"], "text"),
 }
+# These may name other things too, so they count only for a role that those above leave open.
+_LOOSE_HEADINGS = {
+    name: role
+    for role, names in {
+        "surface": "act dialogact dialogueact sentencetype 문형 문장유형 발화유형",
+        "action": """intents intentname labels category class tag topic type 인텐트 인텐트명 의도명
+            액션 라벨 레이블 분류 카테고리 범주 클래스 유형 구분 태그 주제""",
+        "text": """texts sentences utterances examples query question phrase input content message
+            transcript 예문 예시 예시문장 내용 텍스트 발화문 발화내용 질문 질의 문구 입력 명령어""",
+    }.items()
+    for name in names.split()
+}
+_ROW_NUMBER = re.compile(r"(?:[A-Za-z]+[-_]?)?\d+\.?")
+_MOST_SURFACES = 20
+# After two bare cells, a comma with a space is the sentence's own.
+_OWN_COMMA = re.compile(r'[^,;"]+([,;])[^\s,;"_][^,;"_]*\1 ')
+_INTERJECTION = re.compile("아니요?|아뇨|저기|[네예응어음아저그야자]|(?i:well|um|uh|oh|hey)")
 Row = tuple[int, list[str]]  # the line's number, and the cells up to the last that is filled
 
 
@@ -34,11 +52,20 @@ class _Columns(NamedTuple):
 
 
 def read(lines: list[str], path: Path) -> list[Example]:
-    separator = _separator(lines)
+    if lines and (separator := declared_separator(lines[0])):
+        lines = ["", *lines[1:]]
+    else:
+        separator = _separator(lines)
     rows = _rows(lines, separator, path)
     if not rows:
         return []
-    rows, columns = _under_header(rows, path) or (rows, _unnamed_columns(rows, separator, path))
+    if headed := _under_header(rows, path):
+        rows, columns = headed
+    else:
+        rows = _without_row_numbers(rows, path)
+        columns = _unnamed_columns(rows, separator, path)
+        if separator != "\t" and columns.surface is not None:
+            _check_sentences_are_whole(rows, lines, path)
     examples = []
     for line, cells in rows:
         try:
@@ -94,7 +121,7 @@ def _split(lines: list[str], separator: str, path: Path, *, quoted: bool) -> lis
 
 def _under_header(rows: list[Row], path: Path) -> tuple[list[Row], _Columns] | None:
     for at, (line, header) in enumerate(rows[:_TITLE_LINES]):
-        roles = [_HEADINGS.get(cell.lower().replace(" ", "_")) for cell in header]
+        roles = _roles(header, rows)
         if missing := sorted({"action", "text"} - set(roles)):
             if len(set(roles)) > 1 and all(roles):
                 raise bad_line(path, line, f"the header has no {missing[0]} column")
@@ -109,6 +136,47 @@ def _under_header(rows: list[Row], path: Path) -> tuple[list[Row], _Columns] | N
         above = [row for row in rows[:at] if len(row[1]) == len(header)]
         return above + [row for row in rows[at:] if row[1] != header], columns
     return None
+
+
+def _roles(header: list[str], rows: list[Row]) -> list[str | None]:
+    names = [*map(heading, header)]
+    sure = [*map(_HEADINGS.get, names)]
+    roles = sure.copy()
+    for at, role in enumerate(map(_LOOSE_HEADINGS.get, names)):
+        # A cell that recurs down its column is a label, such as the surface `question`.
+        others = (cells[at : at + 1] for _, cells in rows if cells != header)
+        if role and role not in sure and [header[at]] not in others:
+            roles[at] = role
+    if {"action", "text"} <= set(sure) or not {"action", "text"} <= set(roles):
+        return sure
+    return roles
+
+
+def _without_row_numbers(rows: list[Row], path: Path) -> list[Row]:
+    firsts = [cells[0] for _, cells in rows]
+    # Labels may be numbers too, but those repeat.
+    is_varied = len(set(firsts)) == len(firsts) or len(set(firsts)) > _MOST_SURFACES
+    if not (is_varied and all(map(_ROW_NUMBER.fullmatch, firsts))):
+        return rows
+    if 2 * sum(len(cells) > 2 for _, cells in rows) > len(rows):
+        return [(line, cells[1:]) for line, cells in rows]
+    if len(rows) > 2 and firsts == [str(number) for number in range(1, len(rows) + 1)]:
+        raise bad_line(path, rows[0][0], f"the first column only numbers the rows; {_LAYOUT}")
+    return rows
+
+
+def _check_sentences_are_whole(rows: list[Row], lines: list[str], path: Path) -> None:
+    """With an unquoted comma in most rows, the first word of each would pass for its action."""
+    cut = [
+        (line, cells[1])
+        for line, cells in rows
+        if len(cells) > 2
+        and (_INTERJECTION.fullmatch(cells[1]) or _OWN_COMMA.match(lines[line - 1]))
+    ]
+    if 2 * len(cut) > len(rows):
+        line, word = cut[0]
+        fix = "quote the sentences, or add a header if it is the action"
+        raise bad_line(path, line, f"{shown(word)} seems to begin the sentence; {fix}")
 
 
 def _unnamed_columns(rows: list[Row], separator: str, path: Path) -> _Columns:
