@@ -6,10 +6,24 @@ from pathlib import Path
 
 from ...pipeline.errors import bad_line
 from ...pipeline.files import read_lines
+from ...pipeline.sheets import declared_separator, heading
 from .hangul import compose, split
 from .rules import NEUTRAL
 
 _SEPARATORS = "\t;,"  # a row is parted by the first of these that it has
+_WORD_HEADINGS = {
+    "단어",
+    "낱말",
+    "어휘",
+    "표기",
+    "표제어",
+    "철자",
+    "이름",
+    "지명",
+    "word",
+    "spelling",
+}
+_SOUND_HEADINGS = {"발음", "표준발음", "발음표기", "소리", "읽기", "독음", "pronunciation", "sound"}
 
 
 class UserLexicon:
@@ -44,14 +58,20 @@ class UserLexicon:
 
 
 def _rows(path: Path, encoding: str) -> Iterator[tuple[str, list[str]]]:
+    separators = _SEPARATORS
     for number, line in enumerate(read_lines(path, encoding), 1):
+        if declared := declared_separator(line):
+            separators = declared + _SEPARATORS
+            continue
         if not line.strip() or line.startswith("#"):
             continue
-        separator = next((each for each in _SEPARATORS if each in line), "\t")
+        separator = next((each for each in separators if each in line), "\t")
         word, said, *rest = (
             " ".join(field.strip(' "').split()) for field in f"{line}{separator}".split(separator)
         )
         if not (word or said or any(rest)):  # a spreadsheet's blank row
+            continue
+        if heading(word) in _WORD_HEADINGS and heading(said) in _SOUND_HEADINGS:
             continue
         if not re.fullmatch("[가-힣 ]+\t[가-힣 |]+", f"{word}\t{said}"):
             raise bad_line(

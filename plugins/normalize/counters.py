@@ -36,8 +36,15 @@ UNITS = table("""
     mah=밀리암페어시 hz=헤르츠 khz=킬로헤르츠 mhz=메가헤르츠 ghz=기가헤르츠 kb=킬로바이트
     mb=메가바이트 gb=기가바이트 tb=테라바이트 kcal=킬로칼로리 cal=칼로리 db=데시벨 rpm=아르피엠
     psi=피에스아이 hp=마력 mph=마일 mi=마일 ft=피트 lb=파운드 oz=온스 ppm=피피엠 hpa=헥토파스칼
-    min=분 sec=초 ms=밀리초 F=층
+    min=분 sec=초 ms=밀리초 F=층 M=미터
 """)
+# What a price or an amount may be given for, besides the units: 원/시간 is 시간당.
+PER = {
+    name: f"{name}당"
+    for name in words(
+        "리터 킬로 킬로미터 미터 킬로그램 톤 시간 분 초 주 인 명 개 대 회 건 박 평 장"
+    )
+} | table("h=시간당 hr=시간당 s=초당 일=하루 월=월 년=연")
 CURRENCIES = table("₩=원 $=달러 €=유로 ¥=엔 £=파운드")
 
 # What clings to the word before it: particles, the copula and a few suffixes, up to the word's end.

@@ -8,13 +8,14 @@ from .counters import (
     MONTHS,
     NATIVE,
     ORDINALS,
+    PER,
     REPEATED,
     SINO,
     UNITS,
 )
 from .numerals import NATIVE_ONES, native, one_by_one, sino
-from .rewriting import Piece, Rule, piece
-from .tables import NUMBER, either
+from .rewriting import Piece, Rule, piece, rewrite, scan
+from .tables import NUMBER, either, words
 
 TILDES = "~∼〜"
 DASHES = "-‐‑–−"
@@ -22,7 +23,8 @@ DASHES = "-‐‑–−"
 HOTLINES = ("112", "113", "114", "119", "911", "1330", "1339", "1388")
 
 _COUNTER = re.compile(f"( ?)({either([*NATIVE, *SINO])})")
-_UNIT = re.compile(f" ?((?i:{either(UNITS)}))(?![A-Za-z])")
+_UNIT = re.compile(f" ?((?i:{either(UNITS)}))(?![A-Za-z])(?!(?<=M)(?:\\d|버스))")
+_RATE_START = re.compile(f"[\\d{''.join(CURRENCIES)}]")
 _MULTIPLIER = re.compile("[십백천]?[만억조](?![큼각])|[십백천]")
 _ROAD = ("로", "길", "동", "리", "가", "산", "번지")
 _LABEL = re.compile(" ?(?:번|호|동|구역|게이트|출구|승강장|블록)")
@@ -30,6 +32,7 @@ _CALL = re.compile(" ?(?:신고|구급|구조|전화|안전|상황|불러|연결
 _ALONE = re.compile(r"(?:에|로|를|을|가|는)?(?!\w)")
 # Numbers that are part of a name, and said digit by digit.
 _IN_NAME = re.compile("88 ?(?:올림픽|고속|대로|도로|서울)")
+_LENGTHS = ("높이", "폭", "너비", "길이", "깊이", "거리", "전방", "약", "제한")
 _VEHICLES = ("차", "차량", "버스", "택시", "트럭")
 # 제 is the prefix of ordinals, which takes Sino-Korean numerals, unless it ends one of these.
 _WORDS_IN_JE = ("어제", "이제", "그제", "문제", "국제", "경제", "결제", "실제")
@@ -106,10 +109,14 @@ def _quantity(text: str, start: int, end: int) -> list[Piece]:
     return [Piece(start, end, said, glued), *_unit(text, end)]
 
 
+def _unit_name(written: str) -> str | None:
+    """One letter is a unit only in its own case: 5g is a weight, 5G a network."""
+    return UNITS.get(written) or (UNITS.get(written.lower()) if written[1:] else None)
+
+
 def _unit(text: str, at: int) -> list[Piece]:
     found = _UNIT.match(text, at)
-    # One letter is a unit only in its own case: 5g is a weight, 5G a network.
-    said = found and (UNITS.get(found[1]) or (found[1][1:] and UNITS.get(found[1].lower())))
+    said = found and _unit_name(found[1])
     return [piece(found, 1, said)] if found and said else []
 
 
@@ -229,11 +236,49 @@ def _speed(found: re.Match[str]) -> list[Piece]:
     return [piece(found, 1, amount), piece(found, 2, unit)]
 
 
+def _said(text: str) -> str:
+    return rewrite(text, lambda part: scan(part, _RATE_START, RULES), CLINGING).text
+
+
+def _rate(found: re.Match[str]) -> list[Piece]:
+    """1,650원/L gives 리터당 천육백오십 원, and 500원/10분 gives 십 분당 오백 원."""
+    amount, count, per = found["amount"], found["count"], found["per"]
+    unit = _unit_name(per)
+    said = PER.get(per) or (unit and f"{unit}당")
+    if count:  # 3km/10분 is a distance and a time, and no rate
+        is_price = amount[0] in CURRENCIES or amount.endswith(tuple(CURRENCIES.values()))
+        said = f"{_said(count + per)}당" if is_price and (unit or not per.isascii()) else None
+    if not said or found[0].lower().endswith("km/l"):  # which is a unit of its own
+        return []
+    said_already = _follows((said,), found.string, found.start())
+    return [piece(found, 0, _said(amount) if said_already else f"{said} {_said(amount)}")]
+
+
+def _company(found: re.Match[str]) -> list[Piece]:
+    is_length = _follows(_LENGTHS, found.string, found.start())
+    return [] if is_length else [piece(found, 0, "쓰리엠")]
+
+
 _MONTH, _DAY = r"(?:1[0-2]|0?[1-9])", r"(?:3[01]|[12]\d|0?[1-9])"
 _GAP = f"[{DASHES}. ]"
 _AREA_CODE = rf"(?:\+\d{{1,3}}{_GAP}?\d{{1,2}}{_GAP}|\(?0\d{{1,3}}(?:\) ?|{_GAP}))"
 _YEAR = r"(?P<year>[12]\d{3}[-./]) ?"
 _EVENT = "절|운동|전쟁|사변|민주|혁명|광복|묘지|기념"
+# Before these words a decimal may be a rating, so they count only after a day of history.
+_HISTORIC = either(words("2.28 3.1 3.15 4.3 4.19 5.16 5.18 6.10 6.15 6.25 8.15 12.12"))
+_MEMORIAL = either(
+    words("""
+        참전 전적 전투 전사 전몰 격전 동란 납북 피난 국립 추모 위령 희생 유공 평화 자유 의거 항쟁
+        사건 학생 만세 독립 해방 공원 광장 묘역 탑 때 당시
+    """)
+)
+_SUM = rf"{NUMBER}(?:[십백천만억]{{1,2}}(?: ?{NUMBER})?){{0,3}}"
+_ANY_UNIT = f"(?i:{either(UNITS)})"
+_COUNTED = either([*CURRENCIES.values(), "명", "대", "회", "개", "건", "리터", "킬로", "톤"])
+_AMOUNT = (
+    rf"[{''.join(CURRENCIES)}] ?{_SUM}|{_SUM}(?:[{TILDES}]{_SUM})? ?(?:{_COUNTED}|{_ANY_UNIT})"
+)
+_PER = rf"(?P<count>{NUMBER})?(?P<per>{_ANY_UNIT}|{either(PER)})(?=(?!\w)|{CLINGING.pattern})"
 _PATTERNS = (
     (rf"{_AREA_CODE}\d{{3,4}}{_GAP}\d{{4}}(?!\d)", _phone),
     (rf"(?:1[5-8]\d\d|\d{{3}})[{DASHES}]\d{{4}}(?![\d년호]|번지)", _phone),
@@ -243,10 +288,13 @@ _PATTERNS = (
     (r"([1-9]\d?)/([2-9]|10{1,3})(?![\d/])", _fraction),
     (rf"(?P<month>{_MONTH}/)(?P<day>{_DAY})(?![\d/])", _month_and_day),
     (rf"({_MONTH})(?:[·ㆍ‧・]|\.(?=\d\d? ?(?:{_EVENT})))({_DAY})(?!\d)(절)?", _anniversary),
+    (rf"(?={_HISTORIC} ?{_MEMORIAL})(\d+)\.(\d+)(절)?", _anniversary),
     (r"\d+(?:\.\d+){2,}", _dotted),
+    (rf"({NUMBER}) ?((?i:km/h|kph|m/s))(?![A-Za-z])", _speed),
+    (rf"(?=[^/]{{1,40}}/)(?P<amount>{_AMOUNT}) ?/ ?{_PER}", _rate),
+    (r"3M(?![A-Za-z\d²³])", _company),
     (rf"([{''.join(CURRENCIES)}]) ?({NUMBER})", _money),
     (rf"(?<![\w%)])([{DASHES}+±])(?=\d(?:[\d.]{{0,6}} ?(°|도))?)", _sign),
-    (rf"({NUMBER}) ?((?i:km/h|kph|m/s))(?![A-Za-z])", _speed),
     (rf"({NUMBER})( ?[{TILDES}] ?)({NUMBER})(?![\d:/])", _range),
     (rf"({NUMBER})([{DASHES}])({NUMBER})", _hyphenated),
     (NUMBER, _number),

@@ -26,6 +26,9 @@ SOUNDS = {
     "aspiration": "막혀=마켜 도착해=도차캐 닭하고=다카고 낮하고=나타고 그렇지=그러치 얹혀=언처",
     "nasals": "독립문=동님문 앞문=암문 종로=종노 왕십리=왕심니 몇명=면명",
     "ㄴ and ㄹ": "선릉=설릉 신림=실림 설날=설랄 봉천로=봉천노 교통란=교통난 가스난로=가스날로",
+    "roads in 로": "노량진로=노량진노 이태원로=이태원노 안중근로=안중근노",
+    "words in 로": "진로=질로 원로=월로 야간근로=야간글로 철도선로=철또설로",
+    "진로 inside a phrase": "차선진로변경=차선질로변경",
     "verb stems": "넘고=넘꼬 다듬다=다듬따 앉지=안찌 옮겨=옴겨 짧게=짤께 삶과=삼과",
     "Sino-Korean ㄹ": "일산=일싼 출동=출똥 을지로=을찌로 길도=길도 알지만=알지만 서울대=서울대",
     "adnominal ㄹ": "갈수록=갈쑤록 갈게요=갈께요 길게=길게 탈거야=탈꺼야",
@@ -131,6 +134,15 @@ def test_a_bad_lexicon_names_its_line(tmp_path, row, cause):
     path.write_text(f"가\t가\n{row}\n", "utf-8")
     with pytest.raises(InputError, match=rf"mine\.tsv, line 2: .*{cause}"):
         KoreanG2p([path])
+
+
+@pytest.mark.parametrize(
+    "saved",
+    ["단어\t발음\n일산\t일산\n", "sep=;\n표기;표준 발음\n일산;일산\n", "Word,Sound\n일산,일산"],
+)
+def test_a_lexicons_header_is_no_entry(tmp_path, saved):
+    (tmp_path / "mine.csv").write_text(saved, "utf-8")
+    assert say("단어, 일산", KoreanG2p([tmp_path / "mine.csv"])) == "다너, 일산"
 
 
 def test_distances():
