@@ -1,10 +1,11 @@
 """A pipeline as YAML describes it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib.resources import files
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,7 +27,7 @@ class _Document(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Loader(yaml.CSafeLoader):
-    """Refuses a repeated key, whose first value PyYAML would drop in silence."""
+    """Refuses a repeated key, whose first value PyYAML would drop in silence, and a cut number."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -35,7 +36,17 @@ class _Loader(yaml.CSafeLoader):
                 cause = f"the key {key.value!r} is repeated"
                 raise yaml.MarkedYAMLError(problem=cause, problem_mark=key.start_mark)
             seen.add(key.value)
+        _check_commas(node)
         return super().construct_mapping(node, deep)
+
+
+def _check_commas(node: yaml.MappingNode) -> None:
+    """YAML reads `{a: 0,27}` as a: 0, and a key 27 without a value."""
+    for (_, before), (key, value) in pairwise(node.value):
+        number = f"{before.value},{key.value}" if value.value == "" else ""
+        if re.fullmatch(r"[-+]?\d+,\d[\d.]*", number):
+            cause = f"the comma cuts {number} in two; write decimals with a dot, and no other marks"
+            raise yaml.MarkedYAMLError(problem=cause, problem_mark=key.start_mark)
 
 
 def shipped_folder() -> Path:

@@ -1,14 +1,18 @@
 """`malgil listen`: speech in, frames out."""
 
 import logging
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
 
-from ...pipeline.errors import InputError
+from ...pipeline.errors import InputError, MissingExtra, missing_extra
 from ...pipeline.registry import DECODERS
 from .options import ModelOptions
+
+if TYPE_CHECKING:
+    from ..decoders.decoder import Samples
 
 log = logging.getLogger(__name__)
 
@@ -52,19 +56,20 @@ def listen(
         The microphone's number, or part of its name.
     """
     from ..decoders import Decoder, DecoderSettings
-    from ..decoders import audio as sources
 
     if url and not decoder:
         raise InputError("--url needs --decoder vosk-server or --decoder sherpa-onnx-server")
-    if audio is None:
-        samples = sources.from_microphone(device)
-    elif audio == "-":
-        samples = sources.from_standard_input(rate)
-    else:
-        samples = sources.from_file(Path(audio))
     pipeline = options.load().pipeline
     language = pipeline.config.language
-    make_decoder = DECODERS.load(decoder or ("pocketsphinx" if language == "en" else "whisper"))
+    decoder = decoder or ("pocketsphinx" if language == "en" else "whisper")
+    try:
+        samples = _samples(audio, rate, device)
+    except MissingExtra as error:
+        if decoder != "whisper":
+            raise
+        # That extra includes `listen`, which alone would only lead to the next refusal.
+        raise missing_extra(getattr(error.__cause__, "name", "a package"), "whisper") from error
+    make_decoder = DECODERS.load(decoder)
     settings = DecoderSettings(language, decoder_model, url, alternatives, partials)
     recogniser: Decoder = make_decoder(settings)
     finals = failures = 0
@@ -78,3 +83,11 @@ def listen(
     if not finals:
         log.warning("no speech was heard")
     return 1 if failures else 0
+
+
+def _samples(audio: str | None, rate: int, device: str | None) -> Iterator["Samples"]:
+    from ..decoders import audio as sources
+
+    if audio is None:
+        return sources.from_microphone(device)
+    return sources.from_standard_input(rate) if audio == "-" else sources.from_file(Path(audio))

@@ -1,14 +1,11 @@
 """`malgil train lm`."""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from ...plugins.lm.training.options import TrainingOptions
-
-log = logging.getLogger(__name__)
 
 
 def train_lm(
@@ -44,8 +41,4 @@ def train_lm(
         from ...plugins.embeddings.store import load_vectors
 
         inputs = load_vectors(vectors)
-    model, perplexity = train_language_model(
-        texts, output, options, symbols=symbols, vectors=inputs
-    )
-    tokens = len(model.vocabulary)
-    log.info("saved %s: %d tokens, validation perplexity %.1f", output, tokens, perplexity)
+    train_language_model(texts, output, options, symbols=symbols, vectors=inputs)

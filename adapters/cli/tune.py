@@ -1,10 +1,11 @@
 """`malgil tune`."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import msgspec
 from cyclopts import Parameter
@@ -25,6 +26,11 @@ log = logging.getLogger(__name__)
 class _Labelled(msgspec.Struct):
     ref: str
     id: str | int | None = None
+
+
+class _Said(NamedTuple):
+    text: str
+    line: int
 
 
 def tune(
@@ -68,10 +74,10 @@ def tune(
             log.error("%s", utterance.error)
             failures += 1
         elif utterance.id not in said:
-            raise InputError(f"{references}: has no line for utterance {utterance.id}")
+            raise _no_reference(references, utterance.id, said)
         else:
             lattices.append(utterance.lattice)
-            texts.append(said[utterance.id])
+            texts.append(said[utterance.id].text)
     if not any(texts):
         raise InputError(f"{', '.join(inputs)}: no utterance with a reference to tune on")
     tuned = tuning.tune(rescorer, lattices, texts, start)
@@ -83,17 +89,26 @@ def tune(
     return int(failures > 0)
 
 
-def _references(paths: Sequence[str | Path], encoding: str, json_only: bool) -> dict[str, str]:
-    said: dict[str, str] = {}
+def _references(paths: Sequence[str | Path], encoding: str, json_only: bool) -> dict[str, _Said]:
+    said: dict[str, _Said] = {}
     for path in paths:
         if json_only and not Path(path).name.removesuffix(".gz").endswith((".jsonl", ".json")):
             raise InputError("give what was said with --references, as `id word word ...` lines")
         for number, line in enumerate(read_lines(path, encoding), 1):
             if line.strip():
                 id, text = _reference(line, f"{path}, line {number}", number)
-                if said.setdefault(id, text) != text:
+                if said.setdefault(id, _Said(text, number)).text != text:
                     raise bad_line(path, number, f"a second reference for {id}")
     return said
+
+
+def _no_reference(path: Path | None, id: str, said: dict[str, _Said]) -> InputError:
+    as_cell = re.compile(f'"?{re.escape(id)}"?([,;|])')
+    for key, (_, line) in said.items():
+        if found := as_cell.match(key):
+            cause = f"`{found[1]}` follows the id {id}; part ids from words with a space or a tab"
+            return bad_line(path, line, cause)
+    return InputError(f"{path}: has no line for utterance {id}")
 
 
 def _reference(line: str, place: str, number: int) -> tuple[str, str]:

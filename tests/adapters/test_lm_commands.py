@@ -51,6 +51,23 @@ def test_train_tune_and_rescore(tmp_path, lists, capsys):
     assert texts(out)[0] == "잠시로 가자"
 
 
+@pytest.mark.parametrize(("lines", "measured"), [(20, "training-text"), (400, "validation")])
+def test_training_says_what_it_measured_and_which_settings_stay(tmp_path, caplog, lines, measured):
+    (tmp_path / "text").write_text("".join(f"go to {number}\n" for number in range(lines)))
+    (tmp_path / "settings.json").write_text("{}")
+    with caplog.at_level("INFO", "malgil"):
+        command("train", "lm", tmp_path / "text", "--kind=ngram", "--output", tmp_path)
+    assert f"{measured} perplexity" in caplog.text
+    assert "settings.json still applies" in caplog.text
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_tune_names_a_wrong_separator(tmp_path, lists, separator):
+    (tmp_path / "said").write_text(f"id{separator}text\na{separator}잠실로 가자\n", "utf-8")
+    with pytest.raises(MalgilError, match=f"said, line 2: `{separator}` follows the id a"):
+        command("tune", lists, "--lm", STORED / "lm", "--ref", tmp_path / "said")
+
+
 def test_tune_plots_the_surface(tmp_path, lists):
     pytest.importorskip("matplotlib")
     command("tune", lists, "--lm", STORED / "lm", "--plot", tmp_path / "surface.svg")

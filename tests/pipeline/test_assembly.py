@@ -97,3 +97,8 @@ def test_what_came_before_a_broken_source_still_comes_out(assemble):
     assert [next(stream).id, next(stream).id] == ["0", "1"]
     with pytest.raises(InputError, match="cut short"):
         next(stream)
+
+
+def test_a_decimal_comma_is_named(assemble):
+    with pytest.raises(InputError, match=r"line 2: .*the comma cuts 0,27 in two"):
+        assemble("language: ko\nstages: [{use: nbest, sharpness: 0,27}]")

@@ -181,7 +181,7 @@ def test_each_kind_of_vocabulary_survives_saving(tmp_path):
 def test_validation_lines_are_never_trained_on(tmp_path):
     (tmp_path / "text").write_text("".join(f"line {at % 500}\n\n" for at in range(1500)))
     text = TrainingText([tmp_path / "text"], TINY)
-    held, rest = set(text.validation()), set(text.training(tmp_path / "text"))
+    held, rest = set(text.validation()[0]), set(text.training(tmp_path / "text"))
     assert 0 < len(held) < 30
     assert len(held) + len(rest) == len(held | rest) == 500
 

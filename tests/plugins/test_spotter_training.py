@@ -62,6 +62,10 @@ def test_a_failed_run_leaves_the_earlier_model_and_the_next_replaces_it(tmp_path
         patch.setattr(folder, "_write_config", interrupt)
         train_folder(read_examples(SENTENCES), model, Setup(variants=1))
     assert sorted(model.rglob("*")) == before
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(folder, "_write_config", interrupt)
+        train_folder(read_examples(SENTENCES), tmp_path / "new/model", Setup(variants=1))
+    assert not (tmp_path / "new").exists()
     train_folder(read_examples(SENTENCES), model, Setup())
     assert understands_coffee(model) and len(list(model.glob("spotter-*"))) == 1
 

@@ -102,7 +102,7 @@ class Trainer:
             at.seconds += time.process_time() - began
             self._save()
             if perplexity is not None:
-                report(Epoch(self.name, at.epoch, perplexity, at.seconds))
+                report(Epoch(self.name, at.epoch, perplexity, at.seconds, self.task.measured))
         return self.best
 
     def _train_chunk(self, runs: Longs, chunks: int) -> None:

@@ -2,12 +2,15 @@
 
 import sys
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from ....pipeline.compiled import Doubles
 from ..vocabulary import Vocabulary
 from .corpus import Corpus, Tokens
+
+Measured = Literal["validation", "training-text"]  # what a perplexity is measured on
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Task:
     validation: Tokens
     classes: Tokens  # the class that predicts each token: itself, or RARE outside the shortlist
     fingerprint: str  # of the text and the options; a checkpoint with another is not resumed
+    measured: Measured = "validation"
 
     @property
     def unigram(self) -> Doubles:
@@ -34,11 +38,12 @@ class Epoch:
     number: int
     perplexity: float
     seconds: float  # of CPU time since this network's first pass began
+    measured: Measured = "validation"
 
 
 def print_epoch(epoch: Epoch) -> None:
     print(
-        f"{epoch.network}: epoch {epoch.number}, validation perplexity {epoch.perplexity:.1f}, "
-        f"{epoch.seconds:.0f} s of CPU",
+        f"{epoch.network}: epoch {epoch.number}, {epoch.measured} perplexity "
+        f"{epoch.perplexity:.1f}, {epoch.seconds:.0f} s of CPU",
         file=sys.stderr,
     )

@@ -11,6 +11,7 @@ from pathlib import Path
 from ....pipeline.errors import InputError, bad_line
 from ....pipeline.files import read_lines
 from .options import TrainingOptions
+from .task import Measured
 
 _MOST_HELD_OUT = 2_000
 _HELD_OUT_ONE_IN = 50
@@ -46,13 +47,14 @@ class TrainingText:
     def training(self, path: Path) -> Iterator[str]:
         return (line for line in self._sentences(path) if not self._is_held_out(line))
 
-    def validation(self) -> list[str]:
+    def validation(self) -> tuple[list[str], Measured]:
         if self._validation:
             if given := list(self._sentences(self._validation)):
-                return given
+                return given, "validation"
             raise InputError(f"{self._validation}: no text to validate on")
-        held = dict.fromkeys(filter(self._is_held_out, self._all_sentences()))
-        return list(held or islice(self._all_sentences(), _MOST_HELD_OUT))
+        if held := dict.fromkeys(filter(self._is_held_out, self._all_sentences())):
+            return list(held), "validation"
+        return list(islice(self._all_sentences(), _MOST_HELD_OUT)), "training-text"
 
     def _is_held_out(self, sentence: str) -> bool:
         return self._holds_out and self._is_drawn(sentence)

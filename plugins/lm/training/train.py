@@ -1,5 +1,6 @@
 """From text files to a saved language model."""
 
+import logging
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,6 +14,7 @@ from ....pipeline.errors import InputError, require
 from ....pipeline.protocols import Vectors
 from ....pipeline.storage import check_model_output
 from ....pipeline.symbols import Symbols
+from ..loading import SETTINGS_FILE
 from ..model import KIND, TokenModel, Weights
 from ..ngram import NO_NGRAMS
 from ..vocabulary import RARE, RESERVED
@@ -22,6 +24,8 @@ from .options import TrainingOptions
 from .task import Epoch, Task, print_epoch
 from .text import TrainingText
 from .vocabularies import build_vocabulary
+
+log = logging.getLogger(__name__)
 
 WORK_FOLDER = "unfinished-training"
 _NETWORKS = {
@@ -34,7 +38,7 @@ _NETWORKS = {
 
 class Trained(NamedTuple):
     model: TokenModel
-    perplexity: float  # on the validation text
+    perplexity: float  # on the validation text, or on a tiny training text itself
 
 
 def train_language_model(
@@ -59,7 +63,7 @@ def train_language_model(
         raise InputError("--words and --sentencepiece both give the tokens; choose one")
     text = TrainingText(texts, options)
     vocabulary = build_vocabulary(text.word_counts, options, symbols)
-    validation = text.validation()
+    validation, measured = text.validation()
     work = output / WORK_FOLDER
     work.mkdir(parents=True, exist_ok=True)
     sources = [text.training(path) for path in texts]
@@ -75,12 +79,18 @@ def train_language_model(
         )
     fingerprint = f"{corpus.digest} {replace(options, device='', patience=1)}"
     held_out = np.concatenate(list(encode(validation, vocabulary)))
-    task = Task(vocabulary, corpus, held_out, classes, fingerprint)
+    task = Task(vocabulary, corpus, held_out, classes, fingerprint, measured)
     networks = _train_networks(task, options, vectors, work, report)
     TokenModel(vocabulary, ngrams=ngrams, networks=networks, classes=classes).save(output)
     shutil.rmtree(work)
     model = TokenModel.load(output)
-    return Trained(model, model.perplexity(validation))
+    perplexity = model.perplexity(validation)
+    log.info(
+        "saved %s: %d tokens, %s perplexity %.1f", output, len(vocabulary), measured, perplexity
+    )
+    if (settings := output / SETTINGS_FILE).is_file():
+        log.info("%s still applies to the new model; tune again, or remove it", settings)
+    return Trained(model, perplexity)
 
 
 def _check_device(device: str) -> None:

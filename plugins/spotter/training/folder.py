@@ -8,6 +8,7 @@ import uuid
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -69,6 +70,7 @@ def train_folder(
         examples = merged(base.examples, examples)
 
     run = output / f"{_RUN_PREFIX}{uuid.uuid4().hex[:8]}"
+    new_folders = [folder for folder in run.parents if not folder.exists()]
     try:
         if places := config.options("places"):
             write_places(values, run / _VALUES_FILE)
@@ -81,6 +83,9 @@ def train_folder(
         _write_config(config)
     except BaseException:
         shutil.rmtree(run, ignore_errors=True)
+        for folder in new_folders:
+            with suppress(OSError):
+                folder.rmdir()
         raise
     for earlier in set(output.glob(_RUNS)) - {run}:
         shutil.rmtree(earlier, ignore_errors=True)
