@@ -109,13 +109,14 @@ def model_kind(folder: Path) -> str:
 
 
 def load_model(folder: Path, kind: str, version: int) -> Model:
+    """`version` is the kind's newest. The caller must also understand all those before it."""
     manifest = _read_manifest(folder)
     if manifest.kind != kind:
         raise ModelError(f"{folder}: holds a model of kind {manifest.kind}, not {kind}")
-    if manifest.format_version != version:
+    if not 1 <= manifest.format_version <= version:
         raise ModelError(
             f"{folder}: format version {manifest.format_version} is unknown to this release, "
-            f"which reads version {version}"
+            f"which reads up to version {version}"
         )
     try:
         arrays = safetensors.numpy.load_file(folder / manifest.arrays_name)

@@ -120,16 +120,16 @@ def span_keys(templates: Ints, views: Ints, match_at: Ints, matches: Ints, actio
     return keys
 
 
-def frequent(keys: Ints, min_count: int) -> Ints:
-    """The distinct keys that occur so often. Sorts `keys` in place, as they may be many."""
+def frequent(keys: Ints, min_count: int, most: int | None = None) -> Ints:
+    """The distinct keys that occur so often, or the `most` commonest of those.
+
+    Sorts `keys` in place, as they may be many.
+    """
     keys.sort()
-    reach = len(keys) - min_count + 1
-    if reach <= 0:
-        return keys[:0]
-    wanted = keys[:reach] == keys[min_count - 1 :]
-    wanted[1:] &= keys[1:reach] != keys[: reach - 1]
-    found: Ints = keys[:reach][wanted & (keys[:reach] != 0)]
-    return found
+    starts = np.flatnonzero(np.r_[len(keys) > 0, keys[1:] != keys[:-1]])
+    counts = np.diff(starts, append=len(keys)) * (keys[starts] != 0)
+    commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
+    return keys[starts[np.sort(commonest[:most])]]
 
 
 @kernel

@@ -14,7 +14,7 @@ from ...pipeline.storage import load_model, save_model
 from ...pipeline.tokens import Unit
 from .views import hashed
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _KIND = "spotter"
 
 
@@ -22,6 +22,7 @@ class Templates(msgspec.Struct, frozen=True):
     sentence: list[str]
     token: list[str]
     span: list[str]
+    window: list[str] = []  # what the detectors see
 
 
 class Schema(msgspec.Struct, frozen=True):
@@ -54,6 +55,9 @@ class SpotterModel:
     sentence_keys: Ints
     sentence_weights: NDArray[np.int8]  # the surfaces' columns, then the actions'
     sentence_steps: Floats
+    window_keys: Ints
+    window_weights: NDArray[np.int8]  # their steps are part of the outputs
+    detector_outputs: Floats  # [detector, label]; the last row holds the labels' biases
     token_keys: Ints
     token_weights: NDArray[np.int8]
     span_keys: Ints
@@ -65,7 +69,12 @@ class SpotterModel:
     @classmethod
     def load(cls, folder: Path) -> Self:
         settings, arrays = load_model(folder, _KIND, FORMAT_VERSION)
-        return cls(msgspec.convert(settings, Schema), **arrays)
+        no_detectors = {  # version 1 has none
+            "window_keys": np.zeros(0, np.int32),
+            "window_weights": np.zeros((0, 0), np.int8),
+            "detector_outputs": np.zeros((1, len(arrays["sentence_steps"])), np.float32),
+        }
+        return cls(msgspec.convert(settings, Schema), **(no_detectors | arrays))
 
     def save(self, folder: Path) -> None:
         arrays = {name: array for name, array in vars(self).items() if name != "schema"}

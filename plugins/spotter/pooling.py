@@ -21,7 +21,7 @@ _TIE_BREAK = 0.05  # of hypotheses that carry the same components, the likelier 
 
 class Weights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # a component below this is left out
-    min_confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.2
+    min_confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.3
     # added to a name's log odds when the hypothesis spells it exactly
     exact: Annotated[float, msgspec.Meta(ge=0, le=50)] = 2.5
     # how often an unlisted value is right when hypotheses differ on it

@@ -13,7 +13,7 @@ from ...pipeline.frame import Alternative, Component, Frame, Label
 from ...pipeline.protocols import Annotator, Normalizer, Phonemizer, Vectors
 from ...pipeline.stage import Stage
 from ...pipeline.utterance import Proposal, Utterance
-from .classifier import pooled_logits, softmax
+from .classifier import pooled_detectors, pooled_logits, softmax
 from .features import build_table, compile_templates
 from .model import SpotterModel
 from .pooling import Candidate, Choice, Weights, choose, namesakes
@@ -63,6 +63,12 @@ class Spot(Stage):
             build_table(trained.sentence_keys),
             trained.sentence_weights,
         )
+        self._detectors = (
+            compile_templates(templates.window, views),
+            build_table(trained.window_keys),
+            trained.window_weights,
+        )
+        self._detector_outputs = trained.detector_outputs.astype(np.float64)
         self._span_model = (
             compile_templates(templates.token, views),
             build_table(trained.token_keys),
@@ -85,8 +91,9 @@ class Spot(Stage):
             return
         sheet, exact = self.viewer.sheet(utterance)
         posteriors = np.array([hypothesis.posterior for hypothesis in utterance.hypotheses])
-        logits = pooled_logits(sheet.first, sheet.views, posteriors, *self._sentence_model)
-        logits *= self.model.sentence_steps
+        heard = sheet.first, sheet.views, posteriors
+        logits = pooled_logits(*heard, *self._sentence_model) * self.model.sentence_steps
+        logits += pooled_detectors(*heard, *self._detectors) @ self._detector_outputs
         surfaces = len(self.schema.surfaces)
         actions = softmax(logits[surfaces:])
         candidates = self._candidates(sheet, posteriors, actions)

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....pipeline.compiled import Doubles, Floats, Ints, Longs, helper_kernel, kernel, vector_kernel
+from ....pipeline.compiled import Doubles, Floats, Ints, Longs, kernel, vector_kernel
 from ....pipeline.progress import progress
 from ..features import build_table, frequent, span_keys, token_keys
 from ..spans import ADJACENT, AFTER_GAP, BEGIN, END, INSIDE, feature_rows, marginals, span_scores
 from ..views import Sheet
+from .dropout import drop_out
 
 _RATE = 0.08
 _DROPOUT = 0.3
@@ -119,14 +120,6 @@ def _step(state: Floats, gradient: Floats, roles: int, rate: np.float32) -> None
             state[column] -= shared
 
 
-@helper_kernel
-def _drop_out(rows: Ints, share: float, random: int) -> None:
-    for at in range(len(rows)):
-        random = random * 0x5851F42D4C957F2D + 0x14057B7EF767814F
-        if (random >> 40 & 0xFFFF) < share * 0x10000:
-            rows[at] = -1
-
-
 @vector_kernel
 def _learn(
     order: Longs,
@@ -173,7 +166,7 @@ def _learn(
             span_templates,
             span_table,
         )
-        _drop_out(token_rows.reshape(-1), dropout, (seed + position) * 0x9E3779B1)
+        drop_out(token_rows.reshape(-1), dropout, seed + position)
         scores = span_scores(token_rows, span_rows, token_state, span_state, slots, 1.0)
         error = marginals(scores, transitions, counts)
         before, reached = slots, 0

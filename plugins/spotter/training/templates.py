@@ -80,6 +80,18 @@ _CHARACTERS = Templates(
         "action masked[-2] masked[-1]",
     ],
     span=_SPAN,
+    window=[
+        "",
+        *_window("text", 1, -1, 2),
+        *_window("text", 2, -2, 2),
+        *_window("masked", 2, -2, 3),
+        *_window("masked", 3, -1, 1),
+        *_window("sound", 1, 0, 1),
+        *_window("sound", 2, -1, 1),
+        "tail[-1] text[0]",
+        "mark[0]",
+        "inside[0]",
+    ],
 )
 
 _WORDS = Templates(
@@ -115,6 +127,18 @@ _WORDS = Templates(
         "action masked[-2] masked[-1]",
     ],
     span=[*_SPAN, "text[-1] length", "text[-1] class", "action text[-1] text[end+1]"],
+    window=[
+        "",
+        *_window("text", 1, -2, 2),
+        *_window("masked", 1, -2, 2),
+        *_window("masked", 2, -1, 1),
+        *_window("prefix", 1, -1, 1),
+        *_window("sound", 1, -1, 1),
+        "suffix[0]",
+        "head[0]",
+        "early[0]",
+        "mark[0]",
+    ],
 )
 
 
@@ -130,6 +154,5 @@ def default_templates(unit: Unit, layers: Sequence[str], without: Sequence[str])
             each for each, used in zip(templates, names, strict=True) if used.isdisjoint(without)
         ]
 
-    return Templates(
-        allowed(base.sentence + sentence), allowed(base.token + token), allowed(base.span)
-    )
+    groups = base.sentence + sentence, base.token + token, base.span, base.window
+    return Templates(*map(allowed, groups))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from random import Random
 
 import numpy as np
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from ....pipeline.compiled import Floats, Ints
@@ -19,6 +20,7 @@ from ..vector_layers import annotators
 from ..views import OTHER_CLASS, Sheet, Viewer, hashed
 from .corruption import sound_classes
 from .fit_labels import fit_labels
+from .fit_linear import Task
 from .fit_spans import Gold, fit_spans
 from .recipe import Recipe
 from .rehearsal import Rehearsal, Rehearser
@@ -60,18 +62,19 @@ def train_spotter(
     sheet = Sheet.join(lessons.sheets)
     lessons.sheets.clear()
 
-    sentence, token, span = (
-        compile_templates(templates, viewer.names)
-        for templates in (schema.templates.sentence, schema.templates.token, schema.templates.span)
+    sentence, token, span, window = (
+        compile_templates(templates, viewer.names) for templates in astuple(schema.templates)
     )
     tasks = [
-        (np.array(lessons.surfaces, np.int32), len(schema.surfaces)),
-        (np.array(lessons.actions, np.int32), len(schema.actions)),
+        Task(np.array(lessons.surfaces, np.int32), len(schema.surfaces)),
+        Task(np.array(lessons.actions, np.int32), len(schema.actions)),
     ]
     # The more variants there are, the more rare features are accidents of one.
     min_count = min(2 + len(lessons.actions) // 20_000, 5)
     origins = np.array(lessons.origins, np.int32)
-    label_keys, label_weights = fit_labels(sheet, sentence, tasks, origins, min_count)
+    labels = fit_labels(
+        sheet, sentence, window, tasks, origins, min_count=min_count, seed=recipe.seed
+    )
     spans = fit_spans(
         sheet,
         lessons.gold(),
@@ -82,12 +85,17 @@ def train_spotter(
         min_count=min_count,
         seed=recipe.seed,
     )
-    sentence_steps = _step(label_weights, axis=0)
+    sentence_steps = _step(labels.sentence_weights, axis=0)
+    window_steps = _step(labels.window_weights, axis=0)
     span_step = np.maximum(_step(spans.token_weights), _step(spans.span_weights))
     return SpotterModel(
         schema,
-        *_quantized(label_keys, label_weights, sentence_steps, recipe.max_features),
+        *_quantized(
+            labels.sentence_keys, labels.sentence_weights, sentence_steps, recipe.max_features
+        ),
         sentence_steps,
+        *_quantized(labels.window_keys, labels.window_weights, window_steps, recipe.max_features),
+        labels.detector_outputs * np.r_[window_steps, np.float32(1)][:, None],
         *_quantized(spans.token_keys, spans.token_weights, span_step, recipe.max_features),
         *_quantized(spans.span_keys, spans.span_weights, span_step, recipe.max_features),
         span_step,
