@@ -28,6 +28,7 @@ from websockets.exceptions import ConnectionClosed
 from malgil.adapters.api import load
 
 PARTIALS_PER_SECOND, UTTERANCE_SECONDS = 5, 3
+PASSES = 10  # over the 600 utterances; one pass moves by a tenth from run to run
 BLOCK = 50  # utterances timed in one way before the other, so that both see the same machine
 
 
@@ -65,7 +66,8 @@ async def alone(url, server, lists):
     }
     medians = {}
     async with connect(url, proxy=None) as socket:
-        for kind, inputs in kinds.items():
+        for kind, once in kinds.items():
+            inputs = once * PASSES
             parses, trips = [], []
             parsing, before = 0.0, time.process_time() + cpu_used(server)
             for at in range(0, len(inputs), BLOCK):

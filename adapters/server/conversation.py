@@ -6,6 +6,7 @@ from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from time import monotonic
 
 import msgspec
 from websockets.exceptions import ConnectionClosed
@@ -30,9 +31,8 @@ class Conversation:
     def __init__(self, connection: Connection, service: Service, recogniser: str | None) -> None:
         self._connection = connection
         self._service = service
-        self._clock = connection.loop.time
         self._session = Session(service.limits, service.options, recogniser)
-        self._rate = Rate(service.limits, self._clock())
+        self._rate = Rate(service.limits, monotonic())
         self._backlog = Backlog()
         self._settling = Settling()
         self._parsing: tuple[Job, asyncio.Future[Result | Error]] | None = None
@@ -59,7 +59,7 @@ class Conversation:
             self._last_message = self._connection.messages_received
             while self._messages_read < self._last_message and not closed.done():
                 await asyncio.sleep(_POLL_SECONDS)
-            self._add(self._session.end(self._clock()))
+            self._add(self._session.end(monotonic()))
             while (self._backlog or self._is_answering) and not closed.done():
                 await asyncio.sleep(_POLL_SECONDS)
             await self._connection.close(CloseCode.GOING_AWAY, "the server is stopping")
@@ -86,13 +86,13 @@ class Conversation:
     async def _next_message(self) -> bytes:
         while (deadline := self._session.deadline) is not None:
             with suppress(TimeoutError):
-                async with asyncio.timeout_at(deadline):
+                async with asyncio.timeout(deadline - monotonic()):
                     return await self._connection.recv(decode=False)
-            self._add(self._session.expire(self._clock()))
+            self._add(self._session.expire(monotonic()))
         return await self._connection.recv(decode=False)
 
     async def _understand(self, data: bytes) -> Sequence[Job | Error]:
-        now = self._clock()
+        now = monotonic()
         if refusal := self._rate.refusal(now):
             await asyncio.sleep(_REFUSAL_SECONDS)  # or refusing a flood would take the whole loop
             return [refusal.reply(*identify(data))]

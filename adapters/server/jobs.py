@@ -45,7 +45,7 @@ class Job:
     build_lattice: Callable[[], Lattice]
     preferences: Preferences
     size: int  # of the message, in bytes
-    received: float  # on the loop's clock
+    received: float  # by `time.monotonic`
     scale_is_given: bool = False
 
 

@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import socket
-from collections.abc import AsyncIterator
+import sys
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 from websockets.asyncio.server import ServerConnection, serve
 
@@ -19,10 +20,21 @@ from .service import Service
 from .settings import TOKEN_VARIABLE, Settings
 from .wyoming import Wyoming
 
+if sys.platform == "win32":
+    from asyncio import new_event_loop
+else:
+    from uvloop import new_event_loop
+
 log = logging.getLogger(__name__)
 
 BACKLOG = 1024  # connections that wait to be accepted, as when a whole fleet reconnects
 _OVERSIZE = 4  # a message up to this many times the limit gets an error, and the connection stays
+
+
+def run_loop(main: Coroutine[Any, Any, None]) -> None:
+    """uvloop's clock counts whole milliseconds, so the server's times are `time.monotonic`."""
+    with asyncio.Runner(loop_factory=new_event_loop) as runner:
+        runner.run(main)
 
 
 class Sockets(NamedTuple):

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from time import monotonic
 
 from ...pipeline.errors import InputError
 from ...pipeline.lattice import Lattice
@@ -58,12 +59,12 @@ class Service:
     def submit(self, job: Job, *, urgent: bool) -> asyncio.Future[Result | Error]:
         is_heavy = job.size + job.preferences.context_bytes > HEAVY_BYTES
         lane = self.heavy_lane if is_heavy else self._light_lane
-        due = asyncio.get_running_loop().time() + (0 if urgent else _PATIENCE_SECONDS)
+        due = monotonic() + (0 if urgent else _PATIENCE_SECONDS)
         return lane.submit(partial(self._parse, job), due)
 
     async def parse_text(self, text: str, preferences: Preferences) -> Result | Error:
         """For the protocols that ask one thing at a time."""
-        build, now = partial(Lattice.from_texts, [text]), asyncio.get_running_loop().time()
+        build, now = partial(Lattice.from_texts, [text]), monotonic()
         job = Job("1", True, build, preferences, len(text.encode()), now)
         reply = await self.submit(job, urgent=False)
         self.count(reply, now)
@@ -73,7 +74,7 @@ class Service:
         if isinstance(reply, Error):
             self.metrics.errors.labels(reply.code).inc()
             return
-        self.metrics.count_frame(reply.final, asyncio.get_running_loop().time() - received)
+        self.metrics.count_frame(reply.final, monotonic() - received)
         if self.settings.log_text and reply.final:
             log.info("%r: %r is %s", reply.id, reply.text, reply.action and reply.action.value)
 

@@ -22,7 +22,7 @@ from ...pipeline.runner import Pipeline
 from ..formats import ReadOptions
 from . import metrics
 from .access import Access
-from .server import BACKLOG, Server, Sockets
+from .server import BACKLOG, Server, Sockets, run_loop
 from .service import Service
 from .settings import Limits, Settings
 from .warmup import warm_up
@@ -54,7 +54,7 @@ def run(
 
     def work(on_ready: Callable[[], None] = lambda: None) -> None:
         server = Server(Service(pipeline, options, settings, limits), access)
-        asyncio.run(_serve_until_stopped(server, sockets, on_ready))
+        run_loop(_serve_until_stopped(server, sockets, on_ready))
 
     def announce() -> None:
         _announce(sockets, secure=access.tls is not None)

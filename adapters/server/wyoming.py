@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from importlib.metadata import version
+from time import monotonic
 from typing import Annotated, Any, cast
 
 import msgspec
@@ -57,8 +58,7 @@ class Wyoming:
         if why := self._service.turns_away():
             await self._send(writer, _error("too_many_connections", why))
             return
-        clock = asyncio.get_running_loop().time
-        rate = Rate(self._service.limits, clock())
+        rate = Rate(self._service.limits, monotonic())
         with self._service.connection():
             while True:
                 try:
@@ -66,7 +66,7 @@ class Wyoming:
                 except (InputError, *UNREADABLE) as error:  # the next event's start is unknown
                     await self._send(writer, _error("bad_message", str(error)))
                     return
-                refusal = rate.refusal(clock())
+                refusal = rate.refusal(monotonic())
                 reply = _error(refusal.code, str(refusal)) if refusal else await self._reply(event)
                 if reply:
                     await self._send(writer, reply)

@@ -20,7 +20,7 @@ from websockets.sync.client import connect
 from malgil.adapters.formats import ReadOptions
 from malgil.adapters.server.access import Access
 from malgil.adapters.server.routes import packaged
-from malgil.adapters.server.server import Server, Sockets
+from malgil.adapters.server.server import Server, Sockets, run_loop
 from malgil.adapters.server.service import Service
 from malgil.adapters.server.settings import Limits, Settings
 from malgil.pipeline.config import Config
@@ -134,7 +134,7 @@ class ServerThread(Endpoint):
                 ready.set()
                 await asyncio.to_thread(self._stopping.wait)
 
-        self._thread = threading.Thread(target=asyncio.run, args=[run()])
+        self._thread = threading.Thread(target=run_loop, args=[run()])
         self._thread.start()
         stack.callback(self.stop)
         assert ready.wait(PATIENCE)
