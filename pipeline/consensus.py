@@ -33,8 +33,8 @@ class Consensus(NamedTuple):
 
     @property
     def words(self) -> list[str]:
-        spellings = self.sausage.symbols.spellings
-        return [spellings[label].strip() for label in self.sausage.label[self.chosen]]
+        spell = self.sausage.symbols.spell
+        return [spell(label).strip() for label in self.sausage.label[self.chosen].tolist()]
 
     @property
     def text(self) -> str:
@@ -62,7 +62,7 @@ def consensus(lattice: Lattice, *, minimise: bool = True) -> Consensus:
     source, costs = lattice.source, lattice.costs
     so_far = costs_from_start(lattice.first_arc, lattice.target, costs, True)
     share = np.exp(np.minimum(so_far[lattice.target] - so_far[source] - costs, 0))
-    times = np.zeros((lattice.arcs, 2)) if lattice.times is None else lattice.times
+    times = np.zeros((0, 2)) if lattice.times is None else lattice.times
     better = word[best_path(lattice)]
     for _ in range(_MAX_ROUNDS):
         guess = _with_gaps(better)
@@ -93,9 +93,10 @@ def _with_gaps(words: Ints) -> Ints:
 def _sausage(lattice: Lattice, labels: Ints, stats: Doubles, guess: Ints) -> tuple[Lattice, Ints]:
     present = stats[_POSTERIOR] > 0
     present[np.arange(len(guess)), guess] = True
-    position, word = np.nonzero(present)
-    posterior = np.clip(stats[_POSTERIOR][present], 1e-300, 1)
-    times = stats[_START:, present].T / posterior[:, None]
+    cells = np.flatnonzero(present)
+    position, word = np.divmod(cells, present.shape[1])
+    found = stats.reshape(len(stats), -1).take(cells, axis=1)
+    posterior = found[_POSTERIOR].clip(1e-300, 1)
     sausage = Lattice(
         lattice.symbols,
         np.searchsorted(position, np.arange(len(guess) + 2)).astype(np.int32),
@@ -103,7 +104,7 @@ def _sausage(lattice: Lattice, labels: Ints, stats: Doubles, guess: Ints) -> tup
         labels[word],
         -np.log(posterior),
         np.zeros(len(word)),
-        times=None if lattice.times is None else np.ascontiguousarray(times),
+        times=None if lattice.times is None else np.ascontiguousarray((found[_START:] / posterior).T),
     )
     chosen = (word == guess[position]) & (word != EPSILON)
     return sausage, np.flatnonzero(chosen).astype(np.int32)
@@ -143,22 +144,25 @@ def _forward(
 def _align(
     source: Ints, target: Ints, word: Ints, share: Doubles, times: Doubles, guess: Ints
 ) -> tuple[float, Doubles]:
-    """The risk, and by position and word: the posterior, and the times weighted by it."""
+    """The risk, and by position and word: the posterior, and any times weighted by it."""
     risk, edits = _forward(source, target, word, share, guess)
-    stats = np.zeros((3, len(guess), word.max() + 1))
+    stats = np.zeros((3 if len(times) else 1, len(guess), word.max() + 1))
     flow = np.zeros((target.max() + 1, len(guess) + 1))
     flow[-1, -1] = 1.0
     for arc in range(len(word) - 1, -1, -1):
         carried = 0.0
         for q in range(len(guess), -1, -1):
             mass, carried = carried + share[arc] * flow[target[arc], q], 0.0
+            if not mass:
+                continue
             if edits[arc, q] == _INSERT:
                 flow[source[arc], q] += mass
             elif edits[arc, q] == _MATCH:
                 flow[source[arc], q - 1] += mass
                 stats[_POSTERIOR, q - 1, word[arc]] += mass
-                stats[_START, q - 1, word[arc]] += mass * times[arc, 0]
-                stats[_END, q - 1, word[arc]] += mass * times[arc, 1]
+                if len(times):
+                    stats[_START, q - 1, word[arc]] += mass * times[arc, 0]
+                    stats[_END, q - 1, word[arc]] += mass * times[arc, 1]
             else:
                 carried = mass
                 stats[_POSTERIOR, q - 1, EPSILON] += mass

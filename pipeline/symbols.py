@@ -47,7 +47,7 @@ class Symbols:
     @cached_property
     def spellings(self) -> list[str]:
         """What each unit adds to the text, with a space where it starts a word."""
-        return ["", *map(self._spell, self.names[1:])]
+        return [*map(self.spell, range(len(self.names)))]
 
     @cached_property
     def characters(self) -> tuple[Ints, Ints]:
@@ -58,8 +58,10 @@ class Symbols:
     def text(self, labels: Sequence[int] | Ints) -> str:
         return " ".join("".join([self.spellings[label] for label in labels]).split())
 
-    def _spell(self, name: str) -> str:
-        if self._silent.fullmatch(name):
+    def spell(self, label: int) -> str:
+        """One of the `spellings`, without the cost of all."""
+        name = self.names[label]
+        if label == EPSILON or self._silent.fullmatch(name):
             return ""
         name = unicodedata.normalize("NFC", name)
         return name.replace(WORD_START, " ") if self.pieces else " " + name

@@ -1,6 +1,7 @@
 """From a lattice of a decoder's units to one of whole words."""
 
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -35,15 +36,15 @@ def word_lattice(lattice: Lattice) -> Lattice:
 
 def _joined(lattice: Lattice, arcs: Ints, starts: Ints) -> Lattice:
     """The lattice in which each run of arcs is one arc."""
-    labels = {"": EPSILON}
-    words = [labels.setdefault(word, len(labels)) for word in spell(lattice, arcs, starts)]
+    words = spell(lattice, arcs, starts)
+    labels = dict(zip(dict.fromkeys(["", *words]), count(EPSILON)))
     first, last = arcs[starts[:-1]], arcs[starts[1:] - 1]
     times, confidences = lattice.times, lattice.confidences
     return Lattice.from_arcs(
         Words(list(labels), pieces=False),
         lattice.source[first],
         lattice.target[last],
-        words,
+        np.fromiter(map(labels.get, words), np.int32, len(words)),
         np.add.reduceat(lattice.graph[arcs], starts[:-1]),
         np.add.reduceat(lattice.acoustic[arcs], starts[:-1]),
         start=0,
