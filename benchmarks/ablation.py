@@ -32,8 +32,11 @@ def with_syntax(config, layers):
 
 
 def papers_rows(config, recipe):
-    """The paper's features one by one: nothing of sound or of the place lists."""
-    config, recipe = config.without("places"), replace(recipe, without=PHONEME_VIEWS)
+    """The paper's features one by one, without detectors, sound or the place lists."""
+    config, recipe = (
+        config.without("places"),
+        replace(recipe, without=(*PHONEME_VIEWS, "detectors")),
+    )
     yield "lexical only", config, recipe
     for count, name in enumerate(LAYERS.values(), 1):
         yield f"+ {name}", with_syntax(config, list(LAYERS)[:count]), recipe
@@ -43,6 +46,7 @@ def default_rows(config, recipe):
     yield "default", config, recipe
     yield "another seed", config, replace(recipe, seed=recipe.seed + 1)
     yield "with the three syntax layers", with_syntax(config, list(LAYERS)), recipe
+    yield "without detectors", config, replace(recipe, without=("detectors",))
     yield "without phoneme features", config, replace(recipe, without=PHONEME_VIEWS)
     yield "without corruption", config, replace(recipe, corrupted=0.0)
     yield "without substitution", config, replace(recipe, substituted=0.0)

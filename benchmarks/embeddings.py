@@ -14,7 +14,7 @@ import numpy as np
 from harness import DATA, ROAD, print_table
 
 from malgil.pipeline.files import read_lines
-from malgil.plugins.embeddings import measures
+from malgil.plugins.embeddings import measures, word_tests
 from malgil.plugins.embeddings.algebra import products, unit_rows
 from malgil.plugins.embeddings.segment import split_words
 from malgil.plugins.embeddings.skipgram import SkipGram
@@ -64,8 +64,8 @@ def show(score):
 def english(vectors):
     folder = DATA / "en_wordsim"
     names = ["ws353", "men3000", "rw2034", "simlex999"]
-    ratings = [measures.read_ratings(folder / f"{name}.tsv") for name in names]
-    questions = measures.read_analogies(folder / "google_analogies.txt")
+    ratings = [word_tests.read_ratings(folder / f"{name}.tsv") for name in names]
+    questions = word_tests.read_analogies(folder / "google_analogies.txt")
     scores = [measures.similarity(vectors, each) for each in ratings]
     return [*map(show, scores), show(measures.analogies(vectors, questions))]
 
@@ -101,7 +101,7 @@ def recovered(vectors, pairs, reference_words):
 
 
 def korean(vectors):
-    ratings = measures.read_ratings(DATA / "ko_wordsim/ws353_ko.tsv")
+    ratings = word_tests.read_ratings(DATA / "ko_wordsim/ws353_ko.tsv")
     return [show(measures.similarity(vectors, ratings)), *recovered(vectors, *misheard_words())]
 
 

@@ -10,7 +10,7 @@ from embeddings import trained
 from harness import DATA, MALGIL, print_table, run
 
 from malgil.pipeline.files import read_lines
-from malgil.plugins.embeddings import measures
+from malgil.plugins.embeddings import measures, word_tests
 from malgil.plugins.embeddings.mapping import extend, seed_lexicon
 from malgil.plugins.embeddings.store import load_bilingual, load_monolingual, save_vectors
 
@@ -42,7 +42,7 @@ def mapped_rows(name, shuffled, source, target, dictionary):
 
 
 def italian(folder, english):
-    dictionary = measures.read_dictionary(DATA / "dict_it_en/muse_test.tsv")
+    dictionary = word_tests.read_dictionary(DATA / "dict_it_en/muse_test.tsv")
     pairs = list(read_lines(DATA / "parallel_it_en/tatoeba.tsv.gz"))
     whole = load_bilingual(train("bilingual", pairs, folder / "it-en"))
     rows = [row("all pairs", whole, dictionary, each) for each in ("cosine", "csls", "informed")]
@@ -54,7 +54,7 @@ def italian(folder, english):
 
 
 def korean(folder, english):
-    dictionary = measures.read_dictionary(DATA / "dict_ko_en/muse_test.tsv")
+    dictionary = word_tests.read_dictionary(DATA / "dict_ko_en/muse_test.tsv")
     paths = sorted((DATA / "parallel_ko_en").iterdir())
     pairs = [line for path in paths for line in read_lines(path)]
     shuffled = load_bilingual(train("bilingual", pairs, folder / "ko-en"))

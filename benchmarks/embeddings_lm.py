@@ -6,7 +6,7 @@ from pathlib import Path
 from embeddings import show
 from harness import DATA, MALGIL, print_table, run
 
-from malgil.plugins.embeddings import measures
+from malgil.plugins.embeddings import measures, word_tests
 from malgil.plugins.embeddings.store import load_vectors
 from malgil.plugins.embeddings.vectors import WordVectors, counts_from_ranks
 from malgil.plugins.lm.model import TokenModel
@@ -30,7 +30,7 @@ def skipgram(folder):
 
 
 def main():
-    ratings = [measures.read_ratings(DATA / f"en_wordsim/{name}.tsv") for name in TESTS.values()]
+    ratings = [word_tests.read_ratings(DATA / f"en_wordsim/{name}.tsv") for name in TESTS.values()]
     rows = []
     for name, train in [("feed-forward LM", language_model), ("skip-gram, word", skipgram)]:
         with tempfile.TemporaryDirectory() as folder:

@@ -1,12 +1,12 @@
 """Each feature through the CLI, the Python API and the websocket, on 600 and 6,000 utterances.
 
-python benchmarks/interfaces.py [cold] [--small 600] [--at-once 2]
+python benchmarks/interfaces.py [cold] [--small 600]
 
 Texts are distinct lines of public corpora. Lists (10 best) and lattices are the 600 `mild` ones,
 ten times over for the larger size. The API and the websocket get one utterance at a time, and the
 websocket's figures are the server's. Times include start-up, except that for each further
-utterance, which is the slope between the two sizes. After an install, run it twice, since the
-first run compiles. `cold` times that compilation instead, in a read-only copy. It needs Linux.
+utterance, which is the slope between the two sizes. Each job runs once beforehand, to
+compile. `cold` times that compilation instead, in a read-only copy. It needs Linux.
 """
 
 import argparse
@@ -19,7 +19,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
@@ -29,6 +28,7 @@ from harness import DATA, MALGIL, ONE_THREAD, ROAD, print_table, run
 
 WORDS, OLD_LM = ROAD / "words.txt", ROAD / "first_pass.arpa.gz"
 LATTICES = ROAD / "dev" / "mild.lat.gz"
+PLACES = ROAD / "places.csv.gz"
 DECODER = ["--words", WORDS, "--old-lm", OLD_LM]
 
 
@@ -39,9 +39,11 @@ class Job(NamedTuple):
 
 JOBS = {
     "parse text": Job(["parse"], "text"),
+    "parse text, 75,849 places": Job(["parse", "--places", PLACES], "text"),
     "parse n-best": Job(["parse"], "nbest"),
     "parse lattices": Job(["parse", *DECODER], "lattice"),
     "rescore": Job(["rescore", "--lm", "road_ko", *DECODER], "lattice"),
+    "convert to 20 best": Job(["convert", "--to", "nbest", "--words", WORDS], "lattice"),
     "normalize": Job(["normalize"], "text"),
     "g2p": Job(["g2p"], "text"),
 }
@@ -120,10 +122,16 @@ def api_answers(name, path):
 
     from_decoder = JOBS[name].kind == "lattice"
     options = ReadOptions(words=WORDS if from_decoder else None)
-    lattices = (utterance.lattice for utterance in read([str(path)], options))
+    utterances = read([str(path)], options)
+    if JOBS[name].command[0] == "convert":
+        from malgil.adapters.formats.writers import WriteOptions, encode
+
+        return (encode(utterance, WriteOptions("nbest")) for utterance in utterances)
+    lattices = (utterance.lattice for utterance in utterances)
     if name == "rescore":
         return rescored(lattices)
-    return map(load(old_lm=OLD_LM if from_decoder else None).parse, lattices)
+    places = [PLACES] if PLACES in JOBS[name].command else []
+    return map(load(places=places, old_lm=OLD_LM if from_decoder else None).parse, lattices)
 
 
 def rescored(lattices):
@@ -183,15 +191,16 @@ def row(name, interface, folder, sizes):
     return [name, interface, *times, f"{slope:.3f}", *memory]
 
 
-def warm(folder, sizes, at_once):
+def warm(folder, sizes):
     cases = [
         (name, interface)
         for name, job in JOBS.items()
         for interface in INTERFACES
         if interface != "websocket" or job.command[0] == "parse"
     ]
-    with ThreadPoolExecutor(at_once) as pool:
-        rows = list(pool.map(lambda case: row(*case, folder, sizes), cases))
+    for name, interface in cases:
+        INTERFACES[interface](name, folder, sizes[:1])
+    rows = [row(name, interface, folder, sizes) for name, interface in cases]
     times = [f"CPU s, {size:,}" for size in sizes]
     memory = [f"peak MB, {size:,}" for size in sizes[1:]]
     print_table(["job", "interface", *times, "ms for each further one", *memory], rows)
@@ -229,7 +238,6 @@ if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("mode", nargs="?", choices=["cold"])
     arguments.add_argument("--small", type=int, default=600)
-    arguments.add_argument("--at-once", type=int, default=2, help="rows measured side by side")
     options = arguments.parse_args()
     sizes = [1] if options.mode else [1, options.small, 10 * options.small]
     with tempfile.TemporaryDirectory() as scratch:
@@ -237,4 +245,4 @@ if __name__ == "__main__":
         if options.mode:
             cold(Path(scratch))
         else:
-            warm(Path(scratch), sizes, options.at_once)
+            warm(Path(scratch), sizes)

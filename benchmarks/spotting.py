@@ -29,6 +29,7 @@ PLACES = ROAD / "places.csv.gz"
 OLD_LM = ROAD / "first_pass.arpa.gz"
 DEV = [ROAD / "dev/written.tsv", ROAD / "dev/spoken.tsv"]
 LATTICES = ["--words", ROAD / "words.txt", "--old-lm", OLD_LM]
+HELD_OUT = Path(__file__).parent / "data/road_ko_heldout.tsv"
 ENGLISH = Path(__file__).parent / "data/road_en_heldout.tsv"
 
 
@@ -69,6 +70,7 @@ def accuracy(scratch: Path) -> None:
         ("`harsh` lattices, no `--places`", ROAD / "dev/harsh.lat.gz", LATTICES, DEV),
         ("`harsh` 20-best lists", ROAD / "dev/harsh.nbest.jsonl.gz", places, DEV),
         ("`harsh` best paths", ROAD / "dev/harsh.1best.txt", places, DEV),
+        ("second text set", as_file(sentences(HELD_OUT), scratch / "e.txt"), places, [HELD_OUT]),
         ("`human.tsv`", as_file(sentences(human[0]), scratch / "c.txt"), places, human),
         ("English", as_file(sentences(ENGLISH), scratch / "d.txt"), ["--config=road_en"], english),
     ]
@@ -99,11 +101,12 @@ def milliseconds(places: Path) -> tuple[float, float]:
 
 
 def classic(scratch: Path) -> None:
-    """One training on our corpus serves all four inputs, which it reads as one file."""
+    """One training on our corpus serves all the inputs, which it reads as one file."""
     parts = [
         ("dev text", sentences(DEV[0]), DEV),
         ("`mild` best paths", best_paths("mild"), DEV),
         ("`harsh` best paths", best_paths("harsh"), DEV),
+        ("second text set", sentences(HELD_OUT), [HELD_OUT]),
         ("`human.tsv`", sentences(ROAD / "human.tsv"), [ROAD / "human.tsv"]),
     ]
     source = as_file([line for _, lines, _ in parts for line in lines], scratch / "all.txt")

@@ -104,7 +104,9 @@ def _sausage(lattice: Lattice, labels: Ints, stats: Doubles, guess: Ints) -> tup
         labels[word],
         -np.log(posterior),
         np.zeros(len(word)),
-        times=None if lattice.times is None else np.ascontiguousarray((found[_START:] / posterior).T),
+        times=None
+        if lattice.times is None
+        else np.ascontiguousarray((found[_START:] / posterior).T),
     )
     chosen = (word == guess[position]) & (word != EPSILON)
     return sausage, np.flatnonzero(chosen).astype(np.int32)

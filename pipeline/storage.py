@@ -108,15 +108,15 @@ def model_kind(folder: Path) -> str:
     return _read_manifest(folder).kind
 
 
-def load_model(folder: Path, kind: str, version: int) -> Model:
-    """`version` is the kind's newest. The caller must also understand all those before it."""
+def load_model(folder: Path, kind: str, *versions: int) -> Model:
+    """`versions` are those that the caller can read."""
     manifest = _read_manifest(folder)
     if manifest.kind != kind:
         raise ModelError(f"{folder}: holds a model of kind {manifest.kind}, not {kind}")
-    if not 1 <= manifest.format_version <= version:
+    if manifest.format_version not in versions:
         raise ModelError(
             f"{folder}: format version {manifest.format_version} is unknown to this release, "
-            f"which reads up to version {version}"
+            f"which reads version {' or '.join(map(str, versions))}"
         )
     try:
         arrays = safetensors.numpy.load_file(folder / manifest.arrays_name)

@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Iterable
 from json import dumps
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from ...pipeline.errors import InputError
+from ...pipeline.languages import Language
 from .normalize import lines_of
 from .options import Paths, Text
 
@@ -27,7 +28,7 @@ def g2p(
     kaldi: Flag = False,
     alternatives: Flag = False,
     lexicon: Paths = (),
-    language: Literal["ko", "en"] = "ko",
+    language: Language = "ko",
     encoding: str = "utf-8",
 ) -> None:
     """Write each line's pronunciation, as phoneme symbols unless an option says otherwise.

@@ -6,13 +6,14 @@ from typing import Literal
 
 from ...pipeline.errors import InputError
 from ...pipeline.files import read_lines
+from ...pipeline.languages import Language
 from .options import Text
 
 
 def normalize(
     *inputs: str,
     text: Text = None,
-    language: Literal["ko", "en"] = "ko",
+    language: Language = "ko",
     inverse: Literal["address", "time"] | None = None,
     encoding: str = "utf-8",
 ) -> None:

@@ -12,7 +12,7 @@ from cyclopts import App, Parameter, validators
 from ...pipeline.files import read_lines
 from ...pipeline.pictures import check_picture
 from ...pipeline.storage import check_model_output
-from ...plugins.embeddings import measures
+from ...plugins.embeddings import measures, word_tests
 from ...plugins.embeddings.bilingual import Retrieval
 from ...plugins.embeddings.foreign import write_word2vec
 from ...plugins.embeddings.mapping import seed_lexicon
@@ -120,7 +120,7 @@ def similarity(
 
     Example: `malgil vectors similarity en-vectors ws353.tsv men3000.tsv`
     """
-    ratings = {test: measures.read_ratings(test, encoding) for test in tests}
+    ratings = {test: word_tests.read_ratings(test, encoding) for test in tests}
     vectors = load_monolingual(model, side)
     _report({str(test): measures.similarity(vectors, ratings[test]) for test in tests})
 
@@ -133,7 +133,7 @@ def analogies(
 
     Example: `malgil vectors analogies en-vectors questions-words.txt`
     """
-    questions = {test: measures.read_analogies(test, encoding) for test in tests}
+    questions = {test: word_tests.read_analogies(test, encoding) for test in tests}
     vectors = load_monolingual(model, side)
     _report({str(test): measures.analogies(vectors, questions[test]) for test in tests})
 
@@ -152,7 +152,7 @@ def accuracy(
 
     Example: `malgil vectors accuracy it-en muse_test.tsv`
     """
-    gold = measures.read_dictionary(dictionary, encoding)
+    gold = word_tests.read_dictionary(dictionary, encoding)
     vectors = load_bilingual(model).reversed() if reverse else load_bilingual(model)
     scores = measures.translation(vectors, gold, retrieval)
     _report({f"top-{top}": score for top, score in scores.items()})

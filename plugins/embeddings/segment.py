@@ -8,9 +8,8 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping
-from typing import Literal
 
-Language = Literal["ko", "en"]
+from ...pipeline.languages import Language
 
 # Hangul is kept apart from the digits and Latin letters that it clings to (3시간, CCTV가).
 _WORD = re.compile(r"[가-힣]+|[^\W_가-힣ㄱ-ㅣ]+")

@@ -10,10 +10,9 @@ from typing import Literal
 import msgspec
 import numpy as np
 
+from ...pipeline.languages import Language, part_for
 from ...pipeline.protocols import Normalizer, Phonemizer
-from ...pipeline.registry import PARTS
 from .algebra import Matrix
-from .segment import Language
 
 SubwordUnits = Literal["char", "jamo", "phoneme"]
 Pronunciation = Literal["shortest", "standard", "all"]
@@ -23,8 +22,7 @@ _LONGEST_WORD = 64  # characters; the rest of a longer word gives no n-gram
 
 @cache
 def _speech_parts(language: Language) -> tuple[Normalizer, Phonemizer]:
-    name = {"ko": "korean", "en": "english"}[language]
-    return PARTS.load(f"{name}_normalizer")(), PARTS.load(f"{name}_g2p")()
+    return part_for(language, "normalizer"), part_for(language, "g2p")
 
 
 class Spelling(msgspec.Struct, frozen=True):

@@ -10,9 +10,10 @@ import numpy as np
 
 from ...pipeline.errors import InputError, require
 from ...pipeline.files import read_lines
+from ...pipeline.languages import Language
 from ...pipeline.progress import progress
 from .corpus import Corpus, open_spool
-from .segment import Language, split_words
+from .segment import split_words
 from .skipgram import SkipGram, Weights, train_skipgram
 from .subwords import Pronunciation, Spelling, Subwords, choose_inventory
 from .vectors import WordVectors

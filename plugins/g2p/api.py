@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ...pipeline.errors import InputError
+from ...pipeline.languages import Language, part_for
 from ...pipeline.protocols import Normalizer, Phonemizer
-from ...pipeline.registry import PARTS
 from ...pipeline.speech import Phonemes
 from .english import EnglishG2p
 from .korean import KoreanG2p
 from .notation import as_hangul, as_ipa, as_symbols
 
-Language = Literal["ko", "en"]
 Notation = Literal["symbols", "ipa", "hangul"]
 
 
@@ -35,13 +34,10 @@ class Pronouncer:
     def __init__(
         self, language: Language = "ko", lexicons: Sequence[Path] = (), encoding: str = "utf-8"
     ) -> None:
-        if language not in ("ko", "en"):
-            raise InputError(f"no language is named {language!r}; choose ko or en")
+        self.normalizer: Normalizer = part_for(language, "normalizer")
         self._korean = language == "ko"
         if lexicons and not self._korean:
             raise InputError("a lexicon of exceptions is for Korean only")
-        normalizer = PARTS.load("korean_normalizer" if self._korean else "english_normalizer")
-        self.normalizer: Normalizer = normalizer()
         self.phonemizer: Phonemizer = (
             KoreanG2p(lexicons, encoding=encoding) if self._korean else EnglishG2p()
         )

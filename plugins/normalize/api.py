@@ -6,15 +6,11 @@
 '테헤란로 427'
 """
 
+from functools import cache
 from typing import Any, Literal
 
-from ...pipeline.errors import InputError
+from ...pipeline.languages import Language, part_for
 from ...pipeline.protocols import Normalizer
-from .english import EnglishNormalizer
-from .korean import KoreanNormalizer
-
-Language = Literal["ko", "en"]
-_NORMALIZERS: dict[str, Normalizer] = {"ko": KoreanNormalizer(), "en": EnglishNormalizer()}
 
 
 def normalize(text: str, language: Language = "ko") -> str:
@@ -29,7 +25,7 @@ def canonical(
     return _normalizer(language).canonical(text, kind)
 
 
+@cache
 def _normalizer(language: Language) -> Normalizer:
-    if language not in _NORMALIZERS:
-        raise InputError(f"no language is named {language!r}; choose {' or '.join(_NORMALIZERS)}")
-    return _NORMALIZERS[language]
+    normalizer: Normalizer = part_for(language, "normalizer")
+    return normalizer

@@ -68,7 +68,7 @@ class SpotterModel:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        settings, arrays = load_model(folder, _KIND, FORMAT_VERSION)
+        settings, arrays = load_model(folder, _KIND, 1, FORMAT_VERSION)
         no_detectors = {  # version 1 has none
             "window_keys": np.zeros(0, np.int32),
             "window_weights": np.zeros((0, 0), np.int8),

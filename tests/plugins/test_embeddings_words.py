@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from malgil.pipeline.errors import InputError
 from malgil.pipeline.protocols import Vectors
-from malgil.plugins.embeddings import measures
+from malgil.plugins.embeddings import measures, word_tests
 from malgil.plugins.embeddings.segment import cut_ending, language_of, learn_stems, split_words
 from malgil.plugins.embeddings.subwords import Spelling, Subwords, choose_inventory
 from malgil.plugins.embeddings.vectors import WordVectors, counts_from_ranks
@@ -130,9 +130,9 @@ def test_analogies_report_coverage():
 def test_test_files_are_read_or_refused_by_line(tmp_path):
     path = tmp_path / "pairs.tsv"
     path.write_bytes('\ufeff# one\ttwo\r\n\r\n"bus stop"\troad\t7.5\r\ncar van 3\r\n'.encode())
-    assert measures.read_ratings(path) == [("bus stop", "road", 7.5), ("car", "van", 3)]
+    assert word_tests.read_ratings(path) == [("bus stop", "road", 7.5), ("car", "van", 3)]
     path.write_text("car\tvan\t3\ncar\tbus\tnan\n")
     with pytest.raises(InputError, match=r"pairs.tsv, line 2: 'nan' is not a score"):
-        measures.read_ratings(path)
+        word_tests.read_ratings(path)
     with pytest.raises(InputError, match=r"pairs.tsv, line 1: expected four words"):
-        measures.read_analogies(path)
+        word_tests.read_analogies(path)

@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 
 from malgil.adapters.api import Place, load
@@ -10,11 +11,15 @@ from malgil.pipeline.errors import InputError
 from malgil.pipeline.tokens import token_pattern, tokenize
 from malgil.plugins.spotter.corpus import read_examples
 from malgil.plugins.spotter.examples import parse_markup
+from malgil.plugins.spotter.features import compile_templates, frequent
 from malgil.plugins.spotter.training import folder
+from malgil.plugins.spotter.training.fit_detectors import Detectors
+from malgil.plugins.spotter.training.fit_linear import Task
 from malgil.plugins.spotter.training.folder import Setup, train_folder
 from malgil.plugins.spotter.training.merging import merged
 from malgil.plugins.spotter.training.particles import agree
 from malgil.plugins.spotter.training.substitution import Substituter
+from malgil.plugins.spotter.views import Sheet
 
 STORED = Path(__file__).parent.parent / "stored"
 SENTENCES = STORED / "spotter_sentences.tsv"
@@ -32,8 +37,27 @@ def understands_coffee(model):
     )
 
 
-def test_a_model_of_format_1_still_opens():
-    assert understands_coffee(STORED / "spotter")
+@pytest.mark.parametrize("stored", ["spotter", "spotter_2"])
+def test_a_model_of_each_format_still_opens(stored):
+    assert understands_coffee(STORED / stored)
+
+
+def test_detectors_learn_what_no_single_word_tells():
+    """The label is the exclusive or of two neighbours."""
+    views = np.array([[a, b] for a in (11, 12) for b in (21, 22)] * 50, np.int32).reshape(-1, 1)
+    sheet = Sheet(np.arange(0, 401, 2, dtype=np.int32), views, views[:0], views[:0])
+    labels = np.array([0, 1, 1, 0] * 50, np.int32)
+    window = compile_templates(["text[0]", "text[1]"], ["text"])
+    detectors = Detectors(sheet, window, [Task(labels, 2)], 1, 0)
+    detectors.fit(everything := np.ones(200, bool))
+    assert detectors.logits(everything).argmax(axis=1).tolist() == labels.tolist()
+
+
+def test_the_commonest_features_are_kept():
+    keys = np.array([0, 0, 0, 0, 9, 5, 9, 7, 5, 9, 3, 3, 3, 3], np.int32)
+    assert frequent(keys.copy(), 2).tolist() == [3, 5, 9]
+    assert frequent(keys.copy(), 1, 2).tolist() == [3, 9]
+    assert frequent(keys[:0], 1).tolist() == []
 
 
 def test_train_then_parse_from_another_folder(malgil, tmp_path):

@@ -20,5 +20,5 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_features: Annotated[int, msgspec.Meta(ge=1)] = 150_000  # in each table of weights
     terms: tuple[str, ...] = ()  # kinds in the lists that are not proper places
     groups: tuple[tuple[str, ...], ...] = ()  # kinds that can stand in for each other
-    without: tuple[str, ...] = ()  # views to leave out, for ablations
+    without: tuple[str, ...] = ()  # views or "detectors" to leave out, for ablations
     seed: int = 0

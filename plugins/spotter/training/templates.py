@@ -154,5 +154,6 @@ def default_templates(unit: Unit, layers: Sequence[str], without: Sequence[str])
             each for each, used in zip(templates, names, strict=True) if used.isdisjoint(without)
         ]
 
-    groups = base.sentence + sentence, base.token + token, base.span, base.window
+    window = [] if "detectors" in without else base.window
+    groups = base.sentence + sentence, base.token + token, base.span, window
     return Templates(*map(allowed, groups))
