@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...pipeline.compiled import Doubles, Floats, Ints
 from ...pipeline.protocols import Phonemizer
-from ...pipeline.storage import load_model, save_model
+from ...pipeline.storage import Arrays, load_model, save_model
 from ...pipeline.tokens import Unit
 from .views import hashed
 
@@ -69,7 +69,7 @@ class SpotterModel:
     @classmethod
     def load(cls, folder: Path) -> Self:
         settings, arrays = load_model(folder, _KIND, 1, FORMAT_VERSION)
-        no_detectors = {  # version 1 has none
+        no_detectors: Arrays = {  # version 1 has none
             "window_keys": np.zeros(0, np.int32),
             "window_weights": np.zeros((0, 0), np.int8),
             "detector_outputs": np.zeros((1, len(arrays["sentence_steps"])), np.float32),

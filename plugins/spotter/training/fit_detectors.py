@@ -123,7 +123,7 @@ def _errors(outputs: Floats, inputs: Floats, right: int, weight: float, errors: 
         logit = np.float32(0.0)
         for unit in range(len(inputs)):
             logit += outputs[label, unit] * inputs[unit]
-        errors[label], highest = logit, max(highest, logit)
+        errors[label], highest = logit, max(highest, float(logit))
     total = 0.0
     for label in range(len(errors)):
         errors[label] = np.exp(errors[label] - highest)

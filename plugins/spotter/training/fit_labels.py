@@ -43,7 +43,8 @@ def fit_labels(
     detectors = Detectors(sheet, window_templates, tasks, min_count, seed)
     bounds = np.cumsum([0, *(task.size for task in tasks)])
     factors = np.full(bounds[-1], _MEAN, np.float32)
-    held, halves = _held_out(tasks, origins), (linear, detectors)
+    halves: list[Linear | Detectors] = [linear, detectors]
+    held = _held_out(tasks, origins)
     if held.sum() >= _FEWEST_HELD_OUT * copies:
         for half in progress(halves, "calibrating surface and action"):
             half.fit(~held)
