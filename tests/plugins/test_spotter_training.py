@@ -8,10 +8,12 @@ import pytest
 
 from malgil.adapters.api import Place, load
 from malgil.pipeline.errors import InputError
+from malgil.pipeline.scoring import Scores
 from malgil.pipeline.tokens import token_pattern, tokenize
 from malgil.plugins.spotter.corpus import read_examples
 from malgil.plugins.spotter.examples import parse_markup
 from malgil.plugins.spotter.features import compile_templates, frequent
+from malgil.plugins.spotter.gold import golds_of
 from malgil.plugins.spotter.training import folder
 from malgil.plugins.spotter.training.fit_detectors import Detectors
 from malgil.plugins.spotter.training.fit_linear import Task
@@ -206,3 +208,11 @@ def test_training_splits_words_as_parsing_does(text):
     tokens = tokenize([text], [None], "word")
     spelled = [tokens.spell(at, at + 1) for at in range(len(tokens.start))]
     assert token_pattern("word").findall(text) == spelled
+
+
+def test_a_small_corpus_gives_confidences_that_can_be_believed(tmp_path):
+    examples = Random(0).sample(folder.Domain.find("road_en").examples, 900)
+    train_folder(examples[:200], tmp_path, Setup())
+    parser = load(tmp_path)
+    scores = Scores((gold, parser.parse(gold.text)) for gold in golds_of(examples[200:]))
+    assert scores.components.calibration_error() < 0.1

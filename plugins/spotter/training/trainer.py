@@ -29,6 +29,7 @@ from .templates import default_templates
 _LONGEST = {"word": (6, 16), "character": (16, 32)}  # bounds on a span's tokens
 _SENTENCES = 30_000  # that variants should bring a small corpus up to
 _MOST_VARIANTS = 20
+_AMPLE_EXAMPLES = 8_000
 _UPDATES = 150_000  # of the component model, unless that needs too many epochs
 
 
@@ -88,6 +89,7 @@ def train_spotter(
     sentence_steps = _step(labels.sentence_weights, axis=0)
     window_steps = _step(labels.window_weights, axis=0)
     span_step = np.maximum(_step(spans.token_weights), _step(spans.span_weights))
+    caution = _caution(len(origin_of))
     return SpotterModel(
         schema,
         *_quantized(
@@ -98,10 +100,15 @@ def train_spotter(
         labels.detector_outputs * np.r_[window_steps, np.float32(1)][:, None],
         *_quantized(spans.token_keys, spans.token_weights, span_step, recipe.max_features),
         *_quantized(spans.span_keys, spans.span_weights, span_step, recipe.max_features),
-        span_step,
-        spans.transitions,
+        span_step / caution,
+        spans.transitions / caution,
         lessons.class_odds(),
     )
+
+
+def _caution(examples: int) -> float:
+    """What divides the components' scores: the smaller a corpus, the more it overrates itself."""
+    return float(np.clip((_AMPLE_EXAMPLES / examples) ** 0.115, 1.0, 1.65))
 
 
 def _schema(examples: Sequence[Example], rehearser: Rehearser, layers: list[str]) -> Schema:
