@@ -216,7 +216,7 @@ def loopback_ray():
         }
 
 
-def test_a_ray_cluster_gives_the_same_output(inputs, loopback_ray):
+def test_a_ray_cluster_gives_the_same_output(inputs, loopback_ray, malgil):
     Path("suffix").write_text("!")
     with subprocess.Popen(
         [sys.executable, HERE / "ray_head.py"],
@@ -233,6 +233,10 @@ def test_a_ray_cluster_gives_the_same_output(inputs, loopback_ray):
         Path("c.txt").write_text("refuse\n")
         refused = job("c.txt", "--ray", address, **loopback_ray)
         assert refused.stderr.splitlines()[-1] == "error: the job refuses"
+        heard = '{"id": "u", "nbest": [{"text": "잠시로 가자"}, {"text": "잠실로 가자"}]}'
+        Path("d.jsonl").write_text(heard, "utf-8")
+        command = "rescore", "d.jsonl", "--lm", "road_ko", "--ray", address
+        assert malgil(*command, env=os.environ | loopback_ray).stdout == "u 잠실로 가자\n"
 
 
 def test_a_wrong_ray_address_is_refused_at_once(inputs):
