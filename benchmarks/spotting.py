@@ -123,14 +123,17 @@ def classic(scratch: Path) -> None:
     print_table(["classic recipe, our corpus", "surface", "action", "components", "micro F"], rows)
 
     recipe = float(re.search(r"([\d.]+) ms an utterance", log.read_text())[1])
-    rescoring = min(kaldi_rescore(ROAD / "dev/harsh.lat.gz", "harsh", 4)[1] for _ in range(3))
+    # In turns, so that a slow spell of the machine falls on both sides.
+    turns = [
+        (*milliseconds(PLACES), kaldi_rescore(ROAD / "dev/harsh.lat.gz", "harsh", 4)[1])
+        for _ in range(3)
+    ]
+    *ours, rescoring = map(min, zip(*turns, strict=True))
     peers = recipe, recipe + rescoring / 600 * 1e3
-    rows = zip(
-        ["text to frame", "`harsh` lattice to frame"], milliseconds(PLACES), peers, strict=True
-    )
+    rows = zip(["text to frame", "`harsh` lattice to frame"], ours, peers, strict=True)
     print_table(
         ["CPU ms an utterance", "malgil", "peer", "ratio"],
-        [[name, f"{ours:.2f}", f"{peer:.2f}", f"{peer / ours:.1f}×"] for name, ours, peer in rows],
+        [[name, f"{ms:.2f}", f"{peer:.2f}", f"{peer / ms:.1f}×"] for name, ms, peer in rows],
     )
 
 
