@@ -1,7 +1,7 @@
 """The benchmarks in turn, as Markdown tables: python benchmarks/run.py [models]
 
-By default, those that time each feature through its interfaces and beside its peer (about 45
-minutes). `models` runs the rest, which compare designs and reproduce the papers (an hour and a
+By default, those that time each feature through its interfaces and beside its peer (half an
+hour). `models` runs the rest, which compare designs and reproduce the papers (an hour and a
 half). Leave the machine idle meanwhile.
 It needs all the extras, Kaldi, flite, and: pip install --pre python-crfsuite ko-pron kornorm
 """
