@@ -100,7 +100,7 @@ def train_spotter(
         labels.detector_outputs * np.r_[window_steps, np.float32(1)][:, None],
         *_quantized(spans.token_keys, spans.token_weights, span_step, recipe.max_features),
         *_quantized(spans.span_keys, spans.span_weights, span_step, recipe.max_features),
-        span_step / caution,
+        np.asarray(span_step / caution, np.float32),
         spans.transitions / caution,
         lessons.class_odds(),
     )
