@@ -12,7 +12,7 @@ from typing import NamedTuple
 from .errors import InputError, bad_line
 from .files import USUAL_ENCODINGS, atomic_file, read_lines
 from .frame import Place
-from .sheets import declared_separator, heading
+from .sheets import declared_separator, heading, numbered_rows
 
 log = logging.getLogger(__name__)
 
@@ -134,23 +134,18 @@ def _find_header(lines: list[str], path: Path) -> _Header:
 
 def _rows(lines: Iterable[str], header: _Header, path: Path) -> Iterator[tuple[int, list[str]]]:
     """Each row's cells, and the line on which it starts."""
-    ended = (line + "\n" for line in lines)  # or a break inside a cell would join two words
-    rows = csv.reader(ended, delimiter=header.separator, skipinitialspace=True, strict=True)
-    line, width = header.line + 1, len(header.columns)
-    try:
-        for row in rows:
-            cells, last = [cell.strip() for cell in row], header.line + rows.line_num
-            if last > line and _swallows_rows(cells, header):
-                cause = f"a quote runs on to line {last}, over other rows; close or remove it"
-                raise bad_line(path, line, cause)
-            if any(cells[width:]):
-                raise bad_line(path, line, f"more cells than the header's {width}; quote the name")
-            # Lists that were pasted together repeat their header.
-            if any(cells) and _english(cells) != header.written:
-                yield line, cells
-            line = last + 1
-    except csv.Error as error:
-        raise bad_line(path, line, f"a quote is misplaced or never closed ({error})") from error
+    rows = numbered_rows(lines, header.separator, path, start=header.line + 1, padded=True)
+    width = len(header.columns)
+    for line, last, row in rows:
+        cells = [cell.strip() for cell in row]
+        if last > line and _swallows_rows(cells, header):
+            cause = f"a quote runs on to line {last}, over other rows; close or remove it"
+            raise bad_line(path, line, cause)
+        if any(cells[width:]):
+            raise bad_line(path, line, f"more cells than the header's {width}; quote the name")
+        # Lists that were pasted together repeat their header.
+        if any(cells) and _english(cells) != header.written:
+            yield line, cells
 
 
 def _swallows_rows(cells: list[str], header: _Header) -> bool:

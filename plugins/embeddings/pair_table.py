@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from ...pipeline.errors import InputError, bad_line
 from ...pipeline.files import read_lines
-from ...pipeline.sheets import declared_separator, heading
+from ...pipeline.sheets import declared_separator, heading, numbered_rows
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
 
@@ -86,18 +86,12 @@ def _typed_rows(lines: Iterable[str], path: str) -> Iterator[Row]:
 
 
 def _saved_rows(lines: Iterable[str], separator: str, width: int, path: str) -> Iterator[Row]:
-    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True)
-    number = 1
-    try:
-        for cells in reader:
-            if "".join(cells).strip():
-                if len(cells) != width:
-                    cause = f"the row has not {width} cells; quote a text that holds `{separator}`"
-                    raise bad_line(path, number, cause)
-                yield number, cells
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise bad_line(path, number, f"a quote is misplaced or never closed ({error})") from error
+    for number, _, cells in numbered_rows(lines, separator, path):
+        if "".join(cells).strip():
+            if len(cells) != width:
+                cause = f"the row has not {width} cells; quote a text that holds `{separator}`"
+                raise bad_line(path, number, cause)
+            yield number, cells
 
 
 def _meaning(cell: str) -> str | None:
