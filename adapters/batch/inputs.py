@@ -3,18 +3,29 @@
 import os
 import stat
 import sys
-from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from ...pipeline.errors import InputError
 from ..formats.inputs import files_named, parse_input
 
 
-class Input(NamedTuple):
+@dataclass
+class Input:
     given: str
-    files: Sequence[Path] = ()  # given only if these alone decide what is read
+    is_stored: bool = False  # whether files alone decide what is read
     live: bool = False  # whether someone may be waiting for each answer
+
+    @cached_property
+    def opened(self) -> list[Path]:
+        """Found only when asked for, since that reads the whole of a script."""
+        return files_named([self.given])
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that vouch for the input's content."""
+        return self.opened if self.is_stored else []
 
 
 def examine(given: str) -> Input:
@@ -28,4 +39,4 @@ def examine(given: str) -> Input:
         raise InputError(f"{found.target}: {error.strerror}") from error
     if not stat.S_ISREG(status.st_mode):
         return Input(given, live=True)
-    return Input(given, files_named([given]) if found.path else ())
+    return Input(given, is_stored=found.path is not None)

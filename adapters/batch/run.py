@@ -58,12 +58,11 @@ def run_batch(
     `partial` of one does, and hold every option that affects the output.
     """
     from ..formats import read
-    from ..formats.inputs import files_named
     from .inputs import examine
 
     examined = [examine(given) for given in inputs]
     output = None if options.output in (None, Path("-")) else options.output
-    check_replaceable("--output", output, files_named(inputs) if output else ())
+    check_replaceable("--output", output, (path for each in examined for path in each.opened))
     to_file = output is not None and not is_stream(output)
     live = not to_file and any(each.live for each in examined)
     tally = _Tally(show_progress=not live and bool(output or not sys.stdout.isatty()))
