@@ -1,11 +1,15 @@
 """What the benchmarks share: where things are, timing, and tables."""
 
+import gzip
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +63,24 @@ def run(command: str | list, *, stdin: bytes = b"", repeat: int = 1, env=None, c
             cpu = usage.ru_utime + usage.ru_stime
             runs.append(Run(cpu, wall, usage.ru_maxrss / 1024, output.read()))
     return min(runs)
+
+
+@contextmanager
+def serving(*arguments, env=None):
+    """`malgil serve` on a free port, once it is ready: its URL and its process id."""
+    command = [*MALGIL, "serve", "--port", "0", *arguments]
+    environment = os.environ | (env or {})
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
+        try:
+            ready = next(line for line in server.stderr if "ready at" in line)
+            yield re.search(r"ws://\S+", ready)[0], server.pid
+        finally:
+            server.terminate()
+
+
+def ten_best_lists(condition: str) -> list[list[dict]]:
+    with gzip.open(ROAD / f"dev/{condition}.nbest.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line)["nbest"][:10] for line in lines]
 
 
 def cpu_seconds(work, repeat: int = 3) -> float:

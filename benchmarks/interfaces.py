@@ -16,7 +16,6 @@ import os
 import random
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from importlib.util import find_spec
@@ -24,7 +23,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import DATA, MALGIL, ONE_THREAD, ROAD, print_table, run
+from harness import DATA, MALGIL, ONE_THREAD, ROAD, print_table, run, serving, ten_best_lists
 
 WORDS, OLD_LM = ROAD / "words.txt", ROAD / "first_pass.arpa.gz"
 LATTICES = ROAD / "dev" / "mild.lat.gz"
@@ -57,11 +56,6 @@ def sentences():
     return ordered
 
 
-def ten_best_lists():
-    with gzip.open(ROAD / "dev" / "mild.nbest.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line)["nbest"][:10] for line in lines]
-
-
 def archive_of(lattices, size):
     """A binary archive of `size` lattices; gzip files may be joined."""
     copies, rest = divmod(size, len(lattices))
@@ -73,7 +67,7 @@ def archive_of(lattices, size):
 def write_inputs(folder, sizes):
     """Files named KIND.SIZE, and `messages.KIND` with a message a line."""
     as_text = run([*MALGIL, "convert", LATTICES, "--to", "kaldi-text"]).output.decode()
-    texts, lists, lattices = sentences(), ten_best_lists(), as_text.strip().split("\n\n")
+    texts, lists, lattices = sentences(), ten_best_lists("mild"), as_text.strip().split("\n\n")
     rows = {"text": texts, "nbest": [json.dumps({"nbest": each}) for each in lists]}
     for size in sizes:
         (folder / f"lattice.{size}").write_bytes(archive_of(lattices, size))
@@ -170,15 +164,8 @@ def replies(url, messages):
 def through_websocket(name, folder, sizes):
     job = JOBS[name]
     messages = (folder / f"messages.{job.kind}").read_text("utf-8").splitlines()
-    command = [*MALGIL, "serve", "--port", "0", "--max-rate", "100000", *job.command[1:]]
-    environment = os.environ | ONE_THREAD
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
-        try:
-            ready = next(line for line in server.stderr if "ready at" in line)
-            url = re.search(r"ws://\S+", ready)[0]
-            return marks(replies(url, islice(cycle(messages), sizes[-1])), sizes, server.pid)
-        finally:
-            server.terminate()
+    with serving("--max-rate", "100000", *job.command[1:], env=ONE_THREAD) as (url, pid):
+        return marks(replies(url, islice(cycle(messages), sizes[-1])), sizes, pid)
 
 
 INTERFACES = {"CLI": through_cli, "Python": through_api, "websocket": through_websocket}

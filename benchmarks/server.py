@@ -6,21 +6,18 @@ python benchmarks/server.py [--seconds 300] [--workers 1] [--flooders 0]
 import argparse
 import asyncio
 import gc
-import gzip
 import itertools
 import json
 import os
 import random
-import re
 import resource
-import subprocess
 import time
 from collections import Counter
-from contextlib import AsyncExitStack, contextmanager, suppress
+from contextlib import AsyncExitStack, suppress
 
 import numpy as np
 import psutil
-from harness import MALGIL, ROAD, print_table
+from harness import print_table, serving, ten_best_lists
 from threadpoolctl import threadpool_limits
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
@@ -32,24 +29,8 @@ PASSES = 10  # over the 600 utterances; one pass moves by a tenth from run to ru
 BLOCK = 50  # utterances timed in one way before the other, so that both see the same machine
 
 
-def ten_best_lists():
-    with gzip.open(ROAD / "dev" / "harsh.nbest.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line)["nbest"][:10] for line in lines]
-
-
 def message(id, final=True, **heard):
     return json.dumps({"type": "hypothesis", "id": id, "final": final, **heard}, ensure_ascii=False)
-
-
-@contextmanager
-def running_server(workers):
-    command = [*MALGIL, "serve", "--port", "0", "--workers", str(workers)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            ready = next(line for line in process.stderr if "ready at" in line)
-            yield re.search(r"ws://\S+", ready)[0], psutil.Process(process.pid)
-        finally:
-            process.terminate()
 
 
 async def alone(url, server, lists):
@@ -194,8 +175,9 @@ async def under_load(url, server, lists, options, parse_seconds):
 
 
 async def main(options):
-    lists = ten_best_lists()
-    with running_server(options.workers) as (url, server):
+    lists = ten_best_lists("harsh")
+    with serving("--workers", str(options.workers)) as (url, pid):
+        server = psutil.Process(pid)
         medians = await alone(url, server, lists)
         print_table(
             ["alone, median", "in-process parse (ms)", "round trip (ms)", "ratio", "CPU ratio"],
