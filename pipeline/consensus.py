@@ -97,6 +97,7 @@ def _sausage(lattice: Lattice, labels: Ints, stats: Doubles, guess: Ints) -> tup
     position, word = np.divmod(cells, present.shape[1])
     found = stats.reshape(len(stats), -1).take(cells, axis=1)
     posterior = found[_POSTERIOR].clip(1e-300, 1)
+    times = None if lattice.times is None else np.ascontiguousarray((found[_START:] / posterior).T)
     sausage = Lattice(
         lattice.symbols,
         np.searchsorted(position, np.arange(len(guess) + 2)).astype(np.int32),
@@ -104,9 +105,7 @@ def _sausage(lattice: Lattice, labels: Ints, stats: Doubles, guess: Ints) -> tup
         labels[word],
         -np.log(posterior),
         np.zeros(len(word)),
-        times=None
-        if lattice.times is None
-        else np.ascontiguousarray((found[_START:] / posterior).T),
+        times=times,
     )
     chosen = (word == guess[position]) & (word != EPSILON)
     return sausage, np.flatnonzero(chosen).astype(np.int32)
